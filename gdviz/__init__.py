@@ -1,0 +1,45 @@
+"""Gradient descent you can watch, and that explains itself."""
+
+from typing import TYPE_CHECKING, Any
+
+from gdviz.core.checks import InputError
+from gdviz.core.descent import descend
+from gdviz.core.diagnosis import Report, diagnose
+from gdviz.core.formula import Formula
+from gdviz.core.least_squares import LeastSquares
+from gdviz.core.optimisers import AdaGrad, Adam, Momentum, Nesterov, RMSProp
+from gdviz.core.parabola import Parabola
+from gdviz.core.run import Run
+from gdviz.core.schedules import CosineDecay, InverseDecay, StepDecay
+
+if TYPE_CHECKING:
+    from gdviz.tables.reader import read_table
+
+__all__ = [
+    "AdaGrad",
+    "Adam",
+    "CosineDecay",
+    "Formula",
+    "InputError",
+    "InverseDecay",
+    "LeastSquares",
+    "Momentum",
+    "Nesterov",
+    "Parabola",
+    "RMSProp",
+    "Report",
+    "Run",
+    "StepDecay",
+    "descend",
+    "diagnose",
+    "read_table",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Load the file readers only for those who read a file."""
+    if name == "read_table":
+        from gdviz.tables.reader import read_table
+
+        return read_table
+    raise AttributeError(f"module 'gdviz' has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""The mathematics, in plain NumPy. Start reading at `descent.py`."""

@@ -1,0 +1,62 @@
+"""The one kind of refusal, and the checks that raise it."""
+
+from collections.abc import Collection
+from numbers import Real
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+Rows = NDArray[np.int64]
+
+LARGEST = 1e50  # Its fourth power, which the noise of a batch needs, still fits in a float.
+
+
+class InputError(ValueError):
+    """Something given to gdviz cannot be used. The message says what and why."""
+
+
+def number(name: str, value: object, low: float = -LARGEST, high: float = LARGEST) -> float:
+    """Return `value` as a float if it lies between `low` and `high`."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise InputError(f"{name} must be a number, not {value!r}.")
+    if not (value <= high and -value <= -low):
+        raise InputError(f"{name} must be between {low:,.10g} and {high:,.10g}, not {value}.")
+    return float(value)
+
+
+def whole(name: str, value: object, low: int, high: int) -> int:
+    """Return `value` as an int if it is a whole number between `low` and `high`."""
+    checked = number(name, value, low, high)
+    if not checked.is_integer():
+        raise InputError(f"{name} must be a whole number, not {value}.")
+    return int(checked)
+
+
+def positive(name: str, value: object) -> float:
+    """Return `value` as a float if it is above zero."""
+    if (checked := number(name, value)) <= 0:
+        raise InputError(f"{name} must be above 0, not {value}.")
+    return checked
+
+
+def one_of(name: str, value: object, options: Collection[str]) -> str:
+    """Return `value` if it is among `options`."""
+    if not isinstance(value, str) or value not in options:
+        raise InputError(f"{name} must be one of {', '.join(options)}, not {value!r}.")
+    return value
+
+
+def numbers(name: str, values: ArrayLike) -> Array:
+    """Return a copy of `values` as floats, all of them finite and of workable size."""
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError
+        array = np.array(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{name} must hold only real numbers, the same count in each row.") from None
+    if array.size and not -LARGEST <= array.min() <= array.max() <= LARGEST:
+        if np.isfinite(array).all():
+            raise InputError(f"{name} holds a number beyond ±{LARGEST:g}. Use larger units.")
+        raise InputError(f"{name} holds a missing or infinite value.")
+    return array

@@ -1,0 +1,98 @@
+"""A function typed by the user."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gdviz.core import grammar
+from gdviz.core.checks import Array, InputError, Rows
+from gdviz.core.problem import Problem
+
+
+class Formula(Problem):
+    """f(x) or f(x, y), written as people write: `x^2 - 4x - 5`, `2(x+1)`, `sin(x) + y²`.
+
+    It is a function of x and y if it mentions y, or if `variables` is 2.
+    """
+
+    quadratic = False
+
+    def __init__(self, text: str, variables: int | None = None) -> None:
+        tree = grammar.parse(text)
+        from gdviz.core import symbolic  # SymPy takes a while to load, so only a formula pays for it.
+
+        self.text = text
+        mentioned = set(_words(tree))
+        if not mentioned & {"x", "y"}:
+            symbolic.build(tree, text)  # A number too large is the more useful thing to hear about.
+            raise InputError("The formula needs an x in it.")
+        if variables == 1 and "y" in mentioned:
+            raise grammar.mistake(text, text.lower().rindex("y"), "Only x can be used here, but there is a y")
+        self.names = ("x", "y") if variables == 2 or "y" in mentioned else ("x",)
+        self._expression = symbolic.build(tree, text)
+        self._derivatives = [self._expression.diff(symbolic.SYMBOLS[name]) for name in self.names]
+        self._value = symbolic.compiled(self._expression, self.names)
+        self._gradient = symbolic.compiled(self._derivatives, self.names)
+        self.quadratic = _degree(tree) <= 2
+
+    @cached_property
+    def latex(self) -> list[str]:
+        """The function and then each partial derivative, as LaTeX."""
+        from gdviz.core import symbolic
+
+        return [symbolic.typeset(part) for part in (self._expression, *self._derivatives)]
+
+    def height(self, point: Array) -> Array:
+        return np.zeros(point.shape[:-1]) + np.transpose(self._value(*point.T))
+
+    def slope(self, point: Array, rows: Rows | None = None) -> Array:
+        if point.ndim == 1:
+            return np.array(self._gradient(*point), dtype=np.float64)
+        return np.array(np.broadcast_arrays(point.T[0], *self._gradient(*point.T))[1:]).T
+
+    @np.errstate(all="ignore")
+    def curvature(self, point: Array) -> tuple[Array, Array]:
+        """From central differences of the exact gradient, which for a quadratic are exact at any width."""
+        reach = 1.0 if self.quadratic else 1e-5 * max(abs(point).max(), 0.1)
+        at, nudges = (np.zeros_like(point) if self.quadratic else point), reach * np.eye(len(point))
+        hessian = (self.slope(at + nudges) - self.slope(at - nudges)) / (2 * reach)
+        values, directions = np.linalg.eigh(np.nan_to_num(hessian / 2 + hessian.T / 2, posinf=0, neginf=0))
+        values[abs(values) < 1e-12 * abs(values).max()] = 0.0
+        return values[::-1], directions.T[::-1]
+
+    def is_undefined(self, point: Array, before: Array) -> bool:
+        try:
+            with np.errstate(all="ignore", over="raise"):
+                self.slope(before)
+                return not np.isfinite(self.height(point)) and not (abs(point) >= 1e150).any()
+        except FloatingPointError:
+            return False
+
+    @np.errstate(all="ignore")
+    def lower_ground(self, point: Array) -> Array | None:
+        here, size = float(self.height(point)), len(point)
+        for reach in np.array([3, 10]) * max(abs(point).max(), 1):
+            line = np.linspace(-reach, reach, 2001 if size == 1 else 101)
+            grid = np.stack(np.meshgrid(*[line] * size), axis=-1).reshape(-1, size)
+            heights = np.nan_to_num(self.height(grid), nan=np.inf)
+            if heights.min() < here - 1e-3 * (1 + abs(here)):
+                return grid[heights.argmin()]
+        return None
+
+
+def _words(node: grammar.Node) -> list[str]:
+    return [node.word, *(word for part in node.parts for word in _words(part))]
+
+
+def _degree(node: grammar.Node) -> float:
+    """The degree of a polynomial as written, and infinity for anything else."""
+    degrees = [_degree(part) for part in node.parts]
+    if not any(degrees):
+        return 1 if node.word in ("x", "y") else 0
+    if node.word in ("+", "-"):
+        return max(degrees)
+    if node.word == "*" or (node.word == "/" and not degrees[1]):
+        return sum(degrees)
+    if node.word == "^" and node.parts[1].word in ("1", "2"):
+        return degrees[0] * int(node.parts[1].word)
+    return np.inf

@@ -1,0 +1,42 @@
+"""The smallest problem there is."""
+
+import numpy as np
+
+from gdviz.core.checks import LARGEST, Array, InputError, Rows, number
+from gdviz.core.problem import CLOSE, Problem
+
+
+class Parabola(Problem):
+    """f(x) = ax² + bx + c."""
+
+    names = ("x",)
+
+    def __init__(self, a: float = 1, b: float = -4, c: float = -5) -> None:
+        self.a, self.b, self.c = number("a", a), number("b", b), number("c", c)
+        if 0 < abs(self.a) < 1 / LARGEST:
+            raise InputError(f"a must be 0 or at least {1 / LARGEST:g} in size.")
+        self.unique = self.a > 0
+        if self.a > 0 or self.a == self.b == 0:
+            self.optimum = np.array([-self.b / (2 * self.a) + 0.0 if self.a else 0.0])
+            self.best_loss = float(self.height(self.optimum))
+
+    def height(self, point: Array) -> Array:
+        x = point[..., 0]
+        return (self.a * x + self.b) * x + self.c
+
+    def slope(self, point: Array, rows: Rows | None = None) -> Array:
+        return 2 * self.a * point + self.b
+
+    def curvature(self, point: Array) -> tuple[Array, Array]:
+        return np.array([2 * self.a]), np.eye(1)
+
+    def excess(self, point: Array) -> Array:
+        if self.optimum is None:
+            return self.height(point)
+        return self.a * (point - self.optimum)[..., 0] ** 2
+
+    def is_optimal(self, point: Array) -> Array:
+        if self.optimum is None or not self.unique:
+            return np.full(point.shape[:-1], self.optimum is not None)
+        floor = 0.1 * min(1.0, self.a**-0.5)  # A minimum at zero has no 0.1% of its own.
+        return abs(point - self.optimum)[..., 0] <= CLOSE * max(abs(self.optimum[0]), floor)

@@ -1,0 +1,108 @@
+"""Everything that decides a run apart from its rate and length, checked once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import repeat
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gdviz.core import checks, words
+from gdviz.core.checks import Array, InputError, Rows
+from gdviz.core.optimisers import PLAIN, Optimiser
+from gdviz.core.problem import Problem
+from gdviz.core.sampling import SAMPLINGS, batches
+from gdviz.core.schedules import CONSTANT, Schedule
+
+MAX_STEPS = 1_000_000
+MAX_PATH = 5_000_000  # Steps times parameters.
+MAX_WORK = 10_000_000_000  # Steps times parameters times rows in a batch.
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A problem and the way it is to be descended. `batch_size` is None when every step uses all rows."""
+
+    problem: Problem
+    start: Array
+    batch_size: int | None
+    sampling: str
+    optimiser: Optimiser
+    schedule: Schedule
+    seed: int
+
+    @property
+    def origin(self) -> Array:
+        """The start, in the descent's coordinates."""
+        return self.problem.to_point(self.start)
+
+    @property
+    def max_steps(self) -> int:
+        """The longest run allowed."""
+        size = len(self.start)
+        return min(MAX_STEPS, MAX_PATH // size, MAX_WORK // (size * (self.batch_size or 1)))
+
+    @property
+    def effort(self) -> float:
+        """About how many of the simplest steps one step of this plan takes as long as."""
+        return 1 + (self.batch_size or 0) * len(self.start) / 500
+
+    def check_steps(self, steps: int) -> int:
+        """Return `steps` if a run of that length is allowed."""
+        if (steps := checks.whole("steps", steps, 0, MAX_STEPS)) > self.max_steps:
+            batch = f" and {words.count(self.batch_size, 'row')} a batch" if self.batch_size else ""
+            size = words.count(len(self.start), "parameter")
+            raise InputError(f"With {size}{batch}, steps can be at most {self.max_steps:,}, not {steps:,}.")
+        return steps
+
+    def batches(self) -> Iterator[Rows | None]:
+        """The rows of each step in turn; None stands for all of them."""
+        if self.batch_size is None:
+            return repeat(None)
+        return batches(self.problem.rows, self.batch_size, self.sampling, self.seed)
+
+    def shares(self, steps: int) -> Array:
+        """The share of the rate that each step uses, and one more for the step after the last."""
+        return self.schedule.share(np.arange(steps + 1.0), steps)
+
+    def rows_seen(self, step: Array) -> Array:
+        """How many rows have been read after so many updates."""
+        rows = self.problem.rows
+        if self.batch_size is None or self.sampling == "random":
+            return step * (self.batch_size or rows)
+        epochs, rest = np.divmod(step, -(-rows // self.batch_size))
+        return epochs * rows + rest * self.batch_size
+
+
+def make_plan(
+    problem: Problem,
+    start: ArrayLike | None = None,
+    batch_size: int | None = None,
+    sampling: str = "shuffle",
+    optimiser: Optimiser | None = None,
+    schedule: Schedule | None = None,
+    seed: int = 0,
+) -> Plan:
+    """Check the arguments of `descend` and fill in their defaults."""
+    optimiser, schedule = optimiser or PLAIN, schedule or CONSTANT
+    for name, value, kind, example in (
+        ("problem", problem, Problem, "Parabola"),
+        ("optimiser", optimiser, Optimiser, "Momentum"),
+        ("schedule", schedule, Schedule, "CosineDecay"),
+    ):
+        if not isinstance(value, kind):
+            raise InputError(f"{name} must be an object such as gdviz.{example}(), not {value!r}.")
+    params = np.zeros(len(problem.names)) if start is None else problem.check("start", start)
+    if params.ndim != 1:
+        raise InputError("start must be a single list of numbers.")
+    with np.errstate(all="ignore"):
+        if not abs(problem.height(problem.to_point(params))) < 1e300:
+            raise InputError(f"The function has no finite value at the start, {words.point(params)}. Start elsewhere.")
+    checks.one_of("sampling", sampling, SAMPLINGS)
+    if batch_size is not None:
+        if not problem.rows:
+            raise InputError("batch_size needs a problem with rows of data.")
+        batch_size = min(checks.whole("batch_size", batch_size, 1, 10**9), problem.rows)
+        if batch_size == problem.rows and sampling != "random":
+            batch_size = None
+    return Plan(problem, params, batch_size, sampling, optimiser, schedule, checks.whole("seed", seed, 0, 2**32 - 1))

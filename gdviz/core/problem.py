@@ -1,0 +1,83 @@
+"""What gradient descent needs to know about the thing it minimises."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gdviz.core.checks import Array, InputError, Rows, numbers
+
+CLOSE = 1e-3  # Within 0.1% of the answer counts as there.
+
+
+class Problem(ABC):
+    """A loss over some parameters.
+
+    *Params* are in the user's own units. A *point* is the same place in the coordinates the descent
+    runs in; the two differ only when data is scaled. The last axis of either runs over the
+    parameters, so every method also takes a whole path or grid at once.
+    """
+
+    names: tuple[str, ...]
+    rows = 0  # How many rows of data there are to draw batches from.
+    optimum: Array | None = None
+    best_loss: float | None = None
+    unique = True  # False when many parameter values tie for the best loss.
+    quadratic = True  # The curvature is the same everywhere.
+
+    @abstractmethod
+    def height(self, point: Array) -> Array:
+        """The loss at a point."""
+
+    @abstractmethod
+    def slope(self, point: Array, rows: Rows | None = None) -> Array:
+        """The gradient at a point, from the given rows or else from all of them."""
+
+    @abstractmethod
+    def curvature(self, point: Array) -> tuple[Array, Array]:
+        """The Hessian's eigenvalues, largest first, and the direction of each as a row."""
+
+    def to_point(self, params: Array) -> Array:
+        """Change from the user's units to the descent's coordinates."""
+        return params
+
+    def to_params(self, point: Array) -> Array:
+        """Change from the descent's coordinates to the user's units."""
+        return point
+
+    def excess(self, point: Array) -> Array:
+        """How far the loss is above the best possible, where that is known."""
+        return self.height(point) - (self.best_loss or 0.0)
+
+    def is_optimal(self, point: Array) -> Array:
+        """Whether a point is within 0.1% of the known optimum."""
+        return np.zeros(point.shape[:-1], dtype=bool)
+
+    def is_undefined(self, point: Array, before: Array) -> bool:
+        """Whether a step from `before` failed by leaving the function's domain, and not by overflow."""
+        return False
+
+    def lower_ground(self, point: Array) -> Array | None:
+        """Somewhere lower than a local minimum, if such a place can be found."""
+        return None
+
+    def loss(self, params: ArrayLike) -> Array:
+        """The loss at parameters in the user's units."""
+        return self.height(self.to_point(self.check("params", params)))
+
+    def gradient(self, params: ArrayLike) -> Array:
+        """The gradient of `loss`, in the user's units."""
+        slope = self.slope(self.to_point(self.check("params", params)))
+        return slope @ self.to_point(np.eye(len(self.names))).T
+
+    def predict(self, params: Array, x: ArrayLike) -> Array:
+        """What a fit with these parameters gives for new inputs."""
+        raise InputError("Only a fit to data can make predictions.")
+
+    def check(self, name: str, params: ArrayLike) -> Array:
+        """Return `params` as an array with one number for each parameter."""
+        array = np.atleast_1d(numbers(name, params))
+        if array.shape[-1] != len(self.names):
+            wanted = ", ".join(self.names)
+            raise InputError(f"{name} needs one number for each of {wanted}, but has {array.shape[-1]}.")
+        return array

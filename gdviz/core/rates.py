@@ -1,0 +1,160 @@
+"""What the curvature says about learning rates.
+
+On a quadratic, a plain step multiplies the error along a direction of curvature λ by 1 − rate × λ.
+Nearly everything here follows from that one fact.
+"""
+
+import numpy as np
+
+from gdviz.core.checks import LARGEST, Array
+from gdviz.core.least_squares import LeastSquares
+from gdviz.core.optimisers import AdaGrad, Adam, Momentum, Nesterov
+from gdviz.core.plan import Plan
+from gdviz.core.schedules import CONSTANT
+
+WATCHABLE = 0.18  # Closing this share of the gap at each step takes 35 steps to reach 0.1%.
+
+
+def curvatures(plan: Plan, point: Array) -> Array:
+    """The curvature that an average step meets, largest first. A summed loss has less on fewer rows."""
+    problem, size = plan.problem, plan.batch_size
+    values = problem.curvature(point)[0]
+    if size and isinstance(problem, LeastSquares):
+        return values * (problem.weight(size) * size) / (problem.weight(problem.rows) * problem.rows)
+    return values
+
+
+def batch_noise(plan: Plan) -> tuple[float, Array]:
+    """What drawing a batch adds: extra curvature, and the gradient's variance in each direction."""
+    problem, size = plan.problem, plan.batch_size
+    if not size or not isinstance(problem, LeastSquares):
+        return 0.0, np.zeros(len(plan.start))
+    rows = problem.rows
+    if plan.sampling == "random":
+        share = 1 / size
+    else:  # Averaged over an epoch, since a short last batch is noisier than the others.
+        sizes = np.array([size, rows % size or size])
+        share = float(np.average((rows - sizes) / (sizes * (rows - 1)), weights=[rows // size, rows % size > 0]))
+    curvature, variance = problem.row_noise
+    unit = 2 * problem.weight(size) * size
+    return share * unit * curvature, share * unit**2 * variance
+
+
+def momentum_of(plan: Plan) -> float:
+    """β for the two momentum methods, and 0 for any other."""
+    return plan.optimiser.beta if isinstance(plan.optimiser, Momentum) else 0.0
+
+
+def drift_limit(plan: Plan, point: Array) -> float | None:
+    """The rate above which even the average step overshoots by more than it gains: 2/λ for plain descent."""
+    steepest, beta = float(curvatures(plan, point)[0]), momentum_of(plan)
+    if plan.optimiser.adaptive or not steepest > 0:
+        return None
+    return 2 * (1 + beta) / (1 + 2 * beta if isinstance(plan.optimiser, Nesterov) else 1) / steepest
+
+
+def stability_limit(plan: Plan, point: Array) -> float | None:
+    """The largest safe rate: exact for steps on all rows, and cautious for smaller batches."""
+    limit, noise = drift_limit(plan, point), batch_noise(plan)[0]
+    if limit is None or not noise:
+        return limit
+    return 1 / (1 / limit + noise / (2 * (1 - momentum_of(plan))))
+
+
+def best_rate(plan: Plan, point: Array) -> float | None:
+    """The rate that closes the gap fastest: 2/(largest + smallest curvature) for plain descent."""
+    values, limit = curvatures(plan, point), stability_limit(plan, point)
+    if limit is None or values[-1] < 0:
+        return None
+    if plan.batch_size:
+        return limit / 2
+    steepest, flattest = values[0], values[values > 0][-1]
+    if not momentum_of(plan):
+        return float(2 / (steepest + flattest))
+    rates = limit * np.geomspace(1e-3, 0.999, 200)
+    slowest = shrinkage(plan, rates[:, None] * [steepest, flattest]).max(axis=1)
+    return float(rates[np.argmax(slowest <= slowest.min() * (1 - 1e-9))])
+
+
+def shrinkage(plan: Plan, pull: Array) -> Array:
+    """The logarithm of what a step multiplies the error by, where rate × curvature is `pull`."""
+    beta = momentum_of(plan)
+    ahead = pull if isinstance(plan.optimiser, Nesterov) else 0.0
+    trace, determinant = 1 + beta - pull - beta * ahead, beta * (1 - ahead)
+    gap = np.sqrt(trace**2 - 4 * determinant + 0j)
+    factor = np.maximum(abs(trace + gap), abs(trace - gap)) / 2
+    return np.where(pull < 1e-9, -pull / (1 - beta), np.log(np.maximum(factor, 1e-300)))
+
+
+@np.errstate(all="ignore")
+def automatic_rate(plan: Plan) -> float:
+    """A rate that is safe for this problem, batch size and optimiser, and slow enough to watch."""
+    problem, origin, optimiser = plan.problem, plan.origin, plan.optimiser
+    if optimiser.adaptive:  # These move about one rate a step, so it is a share of the way to go.
+        way = 2.0 if problem.optimum is None else abs(problem.to_point(problem.optimum) - origin).max()
+        share = 0.3 if isinstance(optimiser, AdaGrad) else 0.04 if isinstance(optimiser, Adam) else 0.015
+        return _rounded(share * (way or 1e-6))
+    values, beta = abs(curvatures(plan, origin)), momentum_of(plan)
+    values = values[values > 0]
+    rate = min(WATCHABLE / values.min(), 1 / values.max()) if values.size else 0.1
+    if not problem.quadratic:
+        rate = _tried(plan, min(rate, 1.0) if values.size and values.max() < 1e-3 else rate)
+    if beta:
+        rate *= max(1 - beta, 0.3 if problem.quadratic else 0.1)
+    if noise := batch_noise(plan)[0]:
+        rate = min(rate, 0.2 * (1 - beta) / noise)
+    return _rounded(rate)
+
+
+def _tried(plan: Plan, rate: float) -> float:
+    """Where curvature varies, halve the rate until a few plain steps each gain what their slope promised."""
+    problem = plan.problem
+    for _ in range(40):
+        point, height = plan.origin, problem.height(plan.origin)
+        for _ in range(6):
+            slope = problem.slope(point)
+            point, promised = point - rate * slope, height - 0.4 * rate * slope @ slope
+            height = problem.height(point)
+            if height > promised + 1e-12 * abs(promised):
+                break
+        else:
+            break
+        rate /= 2
+    return rate
+
+
+def _rounded(rate: float) -> float:
+    return min(float(f"{rate:.2g}"), LARGEST)
+
+
+@np.errstate(all="ignore")
+def steps_needed(plan: Plan, lr: float, point: Array) -> float | None:
+    """About how many average steps at a constant rate lead from `point` to within 0.1% of the optimum.
+
+    Infinite if they never do, and None where there is no formula for it.
+    """
+    problem = plan.problem
+    if problem.optimum is None or plan.optimiser.adaptive or not problem.quadratic:
+        return None
+    bottom, directions = problem.to_point(problem.optimum), problem.curvature(point)[1]
+    decay = shrinkage(plan, lr * curvatures(plan, point))
+    left = np.exp(_TRIALS[:, None] * decay) * (directions @ (point - bottom))
+    there = problem.is_optimal(bottom + left @ directions)
+    stays = np.logical_and.accumulate(there[::-1])[::-1]
+    return float(_TRIALS[stays.argmax()]) if stays.any() else np.inf
+
+
+_TRIALS = np.unique(np.concatenate([[0], np.geomspace(1, 1e7, 330), np.geomspace(1e7, 1e60, 110)]).round())
+
+
+def ample_steps(plan: Plan, lr: float) -> float:
+    """A round number of steps that should see the run settle, with room to spare."""
+    needed = steps_needed(plan, lr, plan.origin)
+    if needed is None:
+        return 400 if plan.optimiser.adaptive or plan.batch_size else 200
+    spare = 1.6 if plan.batch_size or momentum_of(plan) else 1.15
+    wanted = max(needed * spare * (1 if plan.schedule == CONSTANT else 4), 200 if plan.batch_size else 50)
+    if wanted > 1e12:
+        return np.inf
+    decade = 10 ** int(np.log10(wanted))
+    return next(round(size * decade) for size in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if size * decade >= wanted)

@@ -1,0 +1,144 @@
+"""The truth about where a run ended, whichever rule ended it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdviz.core import rates, words
+from gdviz.core.checks import Array
+from gdviz.core.least_squares import LeastSquares
+from gdviz.core.plan import Plan
+from gdviz.core.problem import CLOSE, Problem
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A status, the finer `kind` behind it, and the reason in words."""
+
+    status: str
+    kind: str
+    reason: str
+
+
+_VERDICTS = {
+    "no minimum": ("diverged", "The function has no minimum this way: it keeps falling, and the steps follow it."),
+    "exploded": ("diverged", "The steps overshoot by more each time, so the run grows without bound."),
+    "optimum": ("converged", "It is within 0.1% of the exact answer."),
+    "tie": ("converged", "It reached one of many equally good answers."),
+    "local minimum": ("converged", "The gradient has vanished at a local minimum."),
+    "noise floor": ("hovering", "It reached the optimum's neighbourhood, where each batch pulls a different way."),
+    "domain": ("stalled", "The next step would leave the function's domain, where it has no value."),
+    "saddle": ("stalled", "The gradient has vanished at a saddle point, which is not a minimum."),
+    "maximum": ("stalled", "The gradient has vanished at a maximum."),
+    "plateau": ("stalled", "The gradient has vanished on level ground that is not a minimum."),
+    "tol": ("stalled", "A step changed the loss by less than tol, short of a minimum."),
+    "steps": ("unfinished", "The steps ran out short of a minimum."),
+}
+
+
+def judge(plan: Plan, points: Array, loss: Array, lr: Array, ending: str) -> Verdict:
+    """Give the verdict on a finished run."""
+    kind = _kind(plan, points, loss, lr, ending)
+    status, reason = _VERDICTS[kind]
+    where = words.point(plan.problem.to_params(points[-1]))
+    return Verdict(status, kind, f"{reason} It ended at {where} after {words.count(len(loss) - 1, 'step')}.")
+
+
+def _kind(plan: Plan, points: Array, loss: Array, lr: Array, ending: str) -> str:
+    problem, end = plan.problem, points[-1]
+    if ending == "domain":
+        return "domain"
+    known = problem.optimum is not None
+    if ending == "overflow":
+        return "no minimum" if not known and loss[-1] < loss[0] else "exploded"
+    if _is_exploding(plan, points, loss, lr):
+        return "exploded"
+    if problem.is_optimal(end):
+        return "optimum" if problem.unique else "tie"
+    if not known:
+        if place := stationary_kind(problem, end):
+            return place
+        if _is_falling_for_ever(problem, points, loss):
+            return "no minimum"
+    return "noise floor" if _is_hovering(plan, points, lr) else ending
+
+
+def _is_exploding(plan: Plan, points: Array, loss: Array, lr: Array) -> bool:
+    problem = plan.problem
+    if len(loss) < 2 or plan.optimiser.adaptive:  # An adaptive step is never much longer than its rate.
+        return False
+    limit = rates.drift_limit(plan, points[-1])
+    too_fast = limit is not None and lr[-2] > limit * (1 + 1e-12)
+    if problem.optimum is None:
+        moves = np.linalg.norm(np.diff(points[-9:], axis=0), axis=1)
+        growing = (np.diff(loss[-9:]) > 0).all() and (np.diff(moves) > 0).all()
+        return bool(growing and too_fast and (problem.quadratic or loss[-1] - loss[0] > 1e3 * (1 + abs(loss[0]))))
+    if too_fast and not plan.batch_size:  # Any error at all along the steepest direction will grow.
+        steepest = problem.curvature(points[-1])[1][0]
+        return bool(abs((points[-1] - points[-2]) @ steepest) > 0)
+    first, last = problem.excess(points[[0, -1]])
+    usual = max(first, abs(problem.best_loss or 0.0) if plan.batch_size else 0.0)
+    if problem.is_optimal(points[-1]) or lr[0] <= (rates.stability_limit(plan, points[0]) or np.inf):
+        return False
+    return bool(last > usual * (1 if too_fast else 1e3))
+
+
+def _is_falling_for_ever(problem: Problem, points: Array, loss: Array) -> bool:
+    """Whether the run is heading down a slope that goes on falling however far it is followed."""
+    if len(loss) < 2 or loss[-1] > loss[-2]:
+        return False
+    values, directions = problem.curvature(points[-1])
+    downhill = -problem.slope(points[-1])
+    ways = [downhill, *(way * (way @ downhill) for way in directions[values <= 0])]
+    for way in ways:
+        distances = np.geomspace(1e-3, 1e12, 300)[:, None] * (1 + abs(points[-1]).max())
+        ahead = problem.height(points[-1] + distances * way / np.linalg.norm(way))
+        ahead = ahead[: np.argmax(ahead < -1e300) or None]
+        if (np.diff(ahead) <= 0).all() and ahead[-1] < loss[-1] - 1e6 * (abs(ahead[0] - loss[-1]) + 1e-6):
+            return True
+    return False
+
+
+def stationary_kind(problem: Problem, point: Array) -> str | None:
+    """Name the level place within 0.1% of `point`, if there is one, from the slopes either side of it."""
+    values, directions = problem.curvature(point)
+    reach = CLOSE * max(abs(point).max(), 0.1)
+    before, here, after = (
+        (problem.slope(point + side * reach * directions) * directions).sum(axis=1) for side in (-1, 0, 1)
+    )
+    rounding = 1e-7 * reach * abs(values).max()
+    level = (abs(before) <= rounding) & (abs(after) <= rounding)
+    rises, falls = (before < 0) & (after > 0) & ~level, (before > 0) & (after < 0) & ~level
+    ledge = (before * after > 0) & (abs(here) <= 0.1 * np.minimum(abs(before), abs(after)))
+    if not (level | rises | falls | ledge).all():
+        return None
+    if rises.any() and (rises | level).all():
+        return "local minimum"
+    if falls.any() and (falls | level).all():
+        return "maximum"
+    return "saddle" if rises.any() or falls.any() else "plateau"
+
+
+def _is_hovering(plan: Plan, points: Array, lr: Array) -> bool:
+    """Whether what is left of the error, in every direction, is noise and not distance still to go."""
+    problem = plan.problem
+    if not plan.batch_size or not isinstance(problem, LeastSquares) or problem.exact or len(points) < 12:
+        return False
+    bottom, half = problem.to_point(problem.optimum), len(points) // 2
+    values, directions = rates.curvatures(plan, bottom), problem.curvature(bottom)[1]
+    errors = (points[half:] - bottom) @ directions.T
+
+    # The jitter that theory expects: a direction's variance is rate × noise / (2 × curvature).
+    variance = rates.batch_noise(plan)[1]
+    rate = lr[half:].mean() / (1 - rates.momentum_of(plan))
+    if plan.optimiser.adaptive:  # These set their own rate, which shows in the size of their steps.
+        rate = np.sqrt((np.diff(errors, axis=0) ** 2).mean(axis=0) / variance)
+    noise = (values == 0) | (errors[-1] ** 2 <= 16 * rate * variance / (2 * values))
+
+    if lr[0] < (rates.stability_limit(plan, bottom) or 0):  # Or the average step arrived long ago.
+        noise |= rates.shrinkage(plan, lr.mean() * values) * len(points) < -30
+
+    # Or the jitter seen: it keeps crossing the optimum, and has stopped shrinking.
+    early, late = (np.median(abs(part), axis=0) for part in np.array_split(errors, 2))
+    noise |= ((np.diff(np.sign(errors), axis=0) != 0).sum(axis=0) >= 3) & (late > early / 3)
+    return bool(problem.is_optimal(bottom + np.where(noise, 0, errors[-1]) @ directions))

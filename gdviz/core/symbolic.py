@@ -1,0 +1,98 @@
+"""A formula's tree as a SymPy expression, to differentiate, typeset and compile.
+
+SymPy works out whatever it can the moment an expression is built, and exp(1e99 ln 2) would keep it
+busy for ever. So it is only shown sums, products and small whole powers. Every other function is a
+sealed box that knows its derivative and nothing else.
+"""
+
+import operator
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sympy
+
+from gdviz.core.checks import LARGEST
+from gdviz.core.grammar import Node, mistake
+
+MAX_POWER = 100
+SYMBOLS = {name: sympy.Symbol(name) for name in ("x", "y", "pi", "e")}
+_NUMERIC: dict[str, Any] = {}
+_BOXES: dict[str, Any] = {}
+
+
+def _box(name: str, numeric: Callable[..., Any], latex: str, *derivatives: Callable[..., Any]) -> Any:
+    def fdiff(self: Any, argindex: int = 1) -> Any:
+        return derivatives[argindex - 1](*self.args)
+
+    def _latex(self: Any, printer: Any, exp: str | None = None) -> str:
+        parts = [printer._print(part) for part in self.args]
+        if name == "power" and not self.args[0].is_Symbol:
+            parts[0] = rf"\left({parts[0]}\right)"
+        text = latex % tuple(parts)
+        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+
+    _NUMERIC[f"box_{name}"] = numeric
+    _BOXES[name] = type(f"box_{name}", (sympy.Function,), {"fdiff": fdiff, "_latex": _latex})
+    return _BOXES[name]
+
+
+sin: Any = _box("sin", np.sin, r"\sin\left(%s\right)", lambda u: cos(u))
+cos: Any = _box("cos", np.cos, r"\cos\left(%s\right)", lambda u: -sin(u))
+tan: Any = _box("tan", np.tan, r"\tan\left(%s\right)", lambda u: 1 + tan(u) ** 2)
+sinh: Any = _box("sinh", np.sinh, r"\sinh\left(%s\right)", lambda u: cosh(u))
+cosh: Any = _box("cosh", np.cosh, r"\cosh\left(%s\right)", lambda u: sinh(u))
+tanh: Any = _box("tanh", np.tanh, r"\tanh\left(%s\right)", lambda u: 1 - tanh(u) ** 2)
+atan: Any = _box("atan", np.arctan, r"\arctan\left(%s\right)", lambda u: 1 / (1 + u**2))
+exp: Any = _box("exp", np.exp, "e^{%s}", lambda u: exp(u))
+ln: Any = _box("ln", np.log, r"\ln\left(%s\right)", lambda u: 1 / u)
+sqrt: Any = _box("sqrt", np.sqrt, r"\sqrt{%s}", lambda u: 1 / (2 * sqrt(u)))
+sign: Any = _box("sign", np.sign, r"\operatorname{sign}\left(%s\right)", lambda u: sympy.S.Zero)
+power: Any = _box(
+    "power", np.float_power, "%s^{%s}", lambda u, v: v * power(u, v - 1), lambda u, v: power(u, v) * ln(u)
+)
+_box("abs", np.abs, r"\left|%s\right|", sign)
+_BOXES["log"] = ln
+_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+
+
+def build(node: Node, text: str) -> Any:
+    """The expression for a tree, refusing any part that is no ordinary number."""
+    parts = [build(part, text) for part in node.parts]
+    if node.word in SYMBOLS:
+        return SYMBOLS[node.word]
+    if not parts:
+        value = float(node.word)
+        result = sympy.Integer(int(value)) if value.is_integer() and value < 1e15 else sympy.Float(value)
+    elif node.word == "^":
+        result = _raise(*parts, node, text)
+    else:
+        result = (_ARITHMETIC | _BOXES)[node.word](*parts)
+    if result.has(sympy.zoo, sympy.nan):
+        raise mistake(text, node.at, "Division by zero")
+    constants = result.atoms(sympy.Number)
+    if any(abs(constant) > LARGEST for constant in constants):
+        raise mistake(text, node.at, f"A number beyond {LARGEST:g}")
+    unwieldy = [c for c in constants if c.is_Rational and max(abs(c.p), c.q) > 1e15]
+    return result.xreplace({constant: sympy.Float(constant, 17) for constant in unwieldy})
+
+
+def _raise(base: Any, exponent: Any, node: Node, text: str) -> Any:
+    if base == SYMBOLS["e"]:
+        return exp(exponent)
+    if exponent.is_Number and abs(exponent) > MAX_POWER:
+        raise mistake(text, node.at, f"A power above {MAX_POWER}")
+    return base**exponent if exponent.is_Integer else power(base, exponent)
+
+
+def compiled(expressions: Any, names: tuple[str, ...]) -> Callable[..., Any]:
+    """A NumPy function of the named variables. Its code comes from the tree, never from the typed text."""
+    variables = [SYMBOLS[name] for name in ("pi", "e", *names)]
+    function = sympy.lambdify(variables, expressions, [dict(_NUMERIC)], docstring_limit=0)
+    return partial(function, np.float64(np.pi), np.float64(np.e))
+
+
+def typeset(expression: Any) -> str:
+    """LaTeX for an expression."""
+    return sympy.latex(expression, order="grlex")

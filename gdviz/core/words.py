@@ -1,0 +1,25 @@
+"""Numbers as they are written in a sentence."""
+
+from collections.abc import Iterable
+
+
+def figure(value: float, digits: int = 4) -> str:
+    """Write a number to a few significant digits, with an exponent only where it helps."""
+    rounded = float(f"{value:.{digits}g}") + 0.0
+    text = f"{rounded:,.0f}" if 10**digits <= abs(rounded) < 1e9 else f"{rounded:.{digits}g}"
+    mantissa, _, exponent = text.partition("e")
+    return (f"{mantissa}e{int(exponent)}" if exponent else mantissa).replace("-", "−")
+
+
+def point(values: Iterable[float], digits: int = 4, most: int = 4) -> str:
+    """Write one coordinate bare and several in brackets."""
+    parts = [figure(value, digits) for value in values]
+    if len(parts) == 1:
+        return parts[0]
+    return f"({', '.join(parts[:most])}{', …' if len(parts) > most else ''})"
+
+
+def count(amount: float, noun: str) -> str:
+    """Write "1 step" or "2,500 steps"."""
+    written = f"{amount:,.0f}" if amount < 1e12 else figure(amount, 2)
+    return f"{written} {noun}{'' if amount == 1 else 's'}"

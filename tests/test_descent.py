@@ -1,0 +1,223 @@
+import subprocess
+import sys
+from itertools import islice
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+import gdviz
+from gdviz.core.least_squares import LOSSES, SCALINGS
+from gdviz.core.plan import make_plan
+from gdviz.core.sampling import batches
+from gdviz.core.sweeps import sweep_rates
+from tests.conftest import ROOT, random_fit
+
+seeds = st.integers(0, 10_000)
+
+
+def textbook_loss(x, y, params, loss):
+    total = ((x @ params[:-1] + params[-1] - y) ** 2).sum()
+    return total / {"mse": len(y), "half_mse": 2 * len(y), "sse": 1, "half_sse": 2}[loss]
+
+
+@given(seeds, st.integers(1, 4), st.sampled_from(LOSSES), st.sampled_from(SCALINGS))
+def test_loss_gradient_and_optimum_are_in_the_datas_units(seed, features, loss, scaling):
+    x, y = random_fit(seed, features=features)
+    problem = gdviz.LeastSquares(x, y, loss=loss, scaling=scaling)
+    at = np.random.default_rng(seed).normal(size=features + 1)
+    nudges = 1e-5 * np.eye(features + 1)
+    differences = [(textbook_loss(x, y, at + h, loss) - textbook_loss(x, y, at - h, loss)) / 2e-5 for h in nudges]
+    assert problem.loss(at) == approx(textbook_loss(x, y, at, loss))
+    assert problem.gradient(at) == approx(differences, rel=1e-5, abs=1e-5)
+    assert problem.optimum == approx(np.linalg.lstsq(np.c_[x, np.ones(len(y))], y)[0])
+    run = gdviz.descend(problem, start=at, steps=5)
+    assert run.path[0].tolist() == at.tolist()
+    assert run.loss[-1] == approx(textbook_loss(x, y, run.params, loss))
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_batches_follow_the_textbook_loop_with_a_short_last_one(loss):
+    x, y = random_fit(1, rows=7)
+    params = np.zeros(2)
+    for rows in [slice(0, 3), slice(3, 6), slice(6, 7), slice(0, 3)]:
+        params = params - 0.01 * np.array(
+            [
+                (textbook_loss(x[rows], y[rows], params + h, loss) - textbook_loss(x[rows], y[rows], params - h, loss))
+                / 2
+                for h in np.eye(2)
+            ]
+        )
+    run = gdviz.descend(gdviz.LeastSquares(x, y, loss=loss), lr=0.01, steps=4, batch_size=3, sampling="in_order")
+    assert run.params == approx(params)
+    assert run.plan.rows_seen(np.arange(5)).tolist() == [0, 3, 6, 7, 10]
+
+
+def test_a_mini_batch_of_all_rows_is_batch_descent():
+    problem = gdviz.LeastSquares(*random_fit(0))
+    assert gdviz.descend(problem, batch_size=30).path == approx(gdviz.descend(problem).path)
+
+
+@pytest.mark.parametrize(("rows", "size"), [(10, 3), (300_001, 1000)])
+def test_shuffling_deals_every_row_once_an_epoch(rows, size):
+    dealt = batches(rows, size, "shuffle", 0)
+    first, second = (np.concatenate(list(islice(dealt, -(-rows // size)))) for _ in range(2))
+    assert np.array_equal(np.sort(first), np.arange(rows))
+    assert np.array_equal(np.sort(second), np.arange(rows))
+    assert not np.array_equal(first, second)
+
+
+@pytest.mark.parametrize("sampling", ["shuffle", "random"])
+def test_the_seed_decides_the_run_and_its_length_does_not(sampling):
+    problem = gdviz.LeastSquares(*random_fit(0))
+    short, long, other = (
+        gdviz.descend(problem, steps=steps, batch_size=2, sampling=sampling, seed=seed).path[:50]
+        for steps, seed in [(50, 1), (3000, 1), (50, 2)]
+    )
+    assert np.array_equal(short, long)
+    assert not np.array_equal(short, other)
+
+
+def test_huge_but_finite_is_diverged():
+    run = gdviz.descend(gdviz.Parabola(), lr=1.5, steps=58)
+    assert 1e34 < run.loss[-1] < 1e37
+    assert run.status == "diverged"
+
+
+def test_a_path_ends_before_it_overflows():
+    run = gdviz.descend(gdviz.Parabola(), lr=1e6)
+    assert run.steps < 1000
+    assert np.isfinite([run.loss, run.path[:, 0], run.gradient[:, 0]]).all()
+    assert run.path[3, 0] == approx(2 - 2 * (1 - 2e6) ** 3)
+
+
+@pytest.mark.parametrize(("tol", "status"), [(None, "unfinished"), (1e-6, "stalled")])
+def test_rate_one_bounces_and_is_not_converged(tol, status):
+    run = gdviz.descend(gdviz.Parabola(), lr=1, tol=tol)
+    assert set(run.loss) == {-5}
+    assert run.status == status
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [gdviz.Parabola(), gdviz.Parabola(300, 7, 1), gdviz.LeastSquares(*random_fit(0), scaling="standardise")],
+)
+def test_the_automatic_rate_settles_a_round_bowl_in_30_to_50_steps(problem):
+    assert [gdviz.descend(problem, steps=steps).status for steps in (29, 50)] == ["unfinished", "converged"]
+
+
+@given(
+    seeds, st.sampled_from([1, 2, 7, 29]), st.sampled_from(LOSSES), st.sampled_from(["shuffle", "random", "in_order"])
+)
+def test_the_automatic_rate_is_safe_for_any_batch(seed, size, loss, sampling):
+    x, y = random_fit(seed)
+    x[0] *= 1 + seed % 20
+    problem = gdviz.LeastSquares(x, y, loss=loss, scaling="standardise")
+    run = gdviz.descend(problem, batch_size=size, sampling=sampling, seed=seed, steps=3000)
+    assert run.status in ("hovering", "converged")
+
+
+def test_single_rows_explode_below_the_batch_limit():
+    problem = gdviz.LeastSquares(*random_fit(0, rows=200), scaling="standardise")
+    assert gdviz.descend(problem, lr=0.9).status == "converged"
+    assert gdviz.descend(problem, lr=0.9, batch_size=1).status == "diverged"
+
+
+def test_jitter_far_along_a_valley_is_not_hovering():
+    x, y = random_fit(0)
+    assert gdviz.descend(gdviz.LeastSquares(x + 50, y), batch_size=1).status == "unfinished"
+
+
+@pytest.mark.parametrize("scaling", SCALINGS)
+@pytest.mark.parametrize("extra", [lambda x: x, lambda x: np.full_like(x, 0.1), np.zeros_like])
+def test_a_repeated_or_constant_column_still_predicts_rightly(extra, scaling):
+    x, y = random_fit(2)
+    both = np.c_[x, extra(x)]
+    run = gdviz.descend(gdviz.LeastSquares(both, y, scaling=scaling), steps=5000)
+    assert run.status == "converged"
+    assert run.predict(both) == approx(np.polyval(np.polyfit(x[:, 0], y, 1), x[:, 0]))
+    assert gdviz.diagnose(run).case == "no unique answer"
+
+
+def test_two_rows_fit_perfectly():
+    run = gdviz.descend(gdviz.LeastSquares([1, 3], [5, 9], scaling="standardise"))
+    assert [*run.params, run.loss[-1]] == approx([2, 3, 0])
+    assert run.loss.min() >= 0
+
+
+def test_x_near_a_billion():
+    x = 1e9 + np.arange(20.0)
+    y = 3 * (x - 1e9) + 2
+    assert gdviz.descend(gdviz.LeastSquares(x, y, scaling="standardise")).params == approx([3, 2 - 3e9], rel=1e-9)
+    unscaled = gdviz.descend(gdviz.LeastSquares(x, y))
+    assert (unscaled.status, gdviz.diagnose(unscaled).case) == ("unfinished", "narrow valley")
+
+
+def test_a_start_at_the_optimum_stays():
+    problem = gdviz.LeastSquares(*random_fit(0), scaling="standardise")
+    run = gdviz.descend(problem, start=problem.optimum)
+    assert run.status == "converged"
+    assert run.params == approx(problem.optimum)
+
+
+def test_without_an_intercept_scaling_never_centres():
+    x, y = random_fit(0)
+    run = gdviz.descend(gdviz.LeastSquares(x, y, intercept=False, scaling="standardise"))
+    assert run.params == approx([x[:, 0] @ y / (x**2).sum()])
+
+
+@pytest.mark.parametrize(
+    ("schedule", "shares"),
+    [
+        (gdviz.StepDecay(every=2, factor=0.1), [1, 1, 0.1, 0.1]),
+        (gdviz.InverseDecay(half_life=1), [1, 1 / 2, 1 / 3, 1 / 4]),
+        (gdviz.CosineDecay(), [1, (2 + 2**0.5) / 4, 0.5, (2 - 2**0.5) / 4]),
+    ],
+)
+def test_schedules(schedule, shares):
+    run = gdviz.descend(gdviz.Parabola(0, -1, 0), lr=1, steps=4, schedule=schedule)
+    assert np.diff(run.path[:, 0]) == approx(shares)
+
+
+@pytest.mark.parametrize("optimiser", [None, gdviz.Nesterov(), gdviz.Adam()])
+@pytest.mark.parametrize(
+    ("problem", "size"), [(gdviz.LeastSquares(*random_fit(0)), 3), (gdviz.Formula("x^2 + y"), None)]
+)
+def test_a_sweep_equals_separate_runs(problem, size, optimiser):
+    rates = np.array([0.001, 0.01, 0.03])
+    together = sweep_rates(make_plan(problem, (1, 1), size, optimiser=optimiser), rates, 40, lambda _: None)
+    apart = [gdviz.descend(problem, (1, 1), lr, 40, size, optimiser=optimiser).params for lr in rates]
+    assert together == approx(np.array(apart))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: gdviz.descend(gdviz.Parabola(), lr=0), "lr must be above 0"),
+        (lambda: gdviz.descend(gdviz.Parabola(), lr=float("nan")), "lr must be"),
+        (lambda: gdviz.descend(gdviz.Parabola(), lr="fast"), "lr must be a number"),
+        (lambda: gdviz.descend(gdviz.Parabola(), steps=1_000_001), "1,000,000"),
+        (lambda: gdviz.descend(gdviz.Parabola(), steps=2.5), "whole number"),
+        (lambda: gdviz.descend(gdviz.Parabola(), start=(1, 2)), "one number for each of x"),
+        (lambda: gdviz.descend(gdviz.Parabola(), batch_size=1), "rows of data"),
+        (lambda: gdviz.descend(gdviz.Parabola(), optimiser="adam"), "optimiser must be"),
+        (lambda: gdviz.descend(gdviz.LeastSquares(*random_fit(0, features=9)), steps=10**6), "at most 500,000"),
+        (lambda: gdviz.LeastSquares([1], [2]), "two rows"),
+        (lambda: gdviz.LeastSquares([1, 2], [2, 3, 4]), "2 rows but y has 3"),
+        (lambda: gdviz.LeastSquares([1, np.nan], [2, 3]), "missing"),
+        (lambda: gdviz.LeastSquares(["a", "b"], [2, 3]), "only real numbers"),
+        (lambda: gdviz.LeastSquares(np.ones((60, 51)), np.ones(60)), "1 to 50 features"),
+        (lambda: gdviz.LeastSquares([1, 2], [2, 3], loss="mae"), "one of mse"),
+        (lambda: gdviz.Momentum(beta=1), "beta must be between"),
+    ],
+)
+def test_refusals_name_the_cause(call, message):
+    with pytest.raises(gdviz.InputError, match=message):
+        call()
+
+
+def test_importing_gdviz_loads_nothing_heavy():
+    code = "import gdviz, sys; print(*{'streamlit', 'plotly', 'sympy', 'pandas'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == ""

@@ -1,0 +1,117 @@
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+import gdviz
+from gdviz.core.fixes import jitter
+from gdviz.core.least_squares import LOSSES, SCALINGS
+from tests.conftest import random_fit
+
+seeds = st.integers(0, 10_000)
+OPTIMISERS = [None, gdviz.Momentum(), gdviz.Nesterov(), gdviz.AdaGrad(), gdviz.RMSProp(), gdviz.Adam()]
+
+
+@given(seeds, st.sampled_from(LOSSES), st.sampled_from(SCALINGS), st.sampled_from(OPTIMISERS[:3]))
+def test_the_limit_divides_converging_from_diverging(seed, loss, scaling, optimiser):
+    problem = gdviz.LeastSquares(*random_fit(seed), loss=loss, scaling=scaling)
+    limit = gdviz.diagnose(gdviz.descend(problem, steps=1, optimiser=optimiser)).stability_limit
+    below, above = (gdviz.descend(problem, lr=share * limit, steps=4000, optimiser=optimiser) for share in (0.9, 1.1))
+    assert (below.status, above.status) == ("converged", "diverged")
+    assert below.params == approx(problem.optimum, rel=1e-3)
+    assert above.loss[-1] > 1e20
+
+
+def test_the_numbers_come_from_the_hessian():
+    x, y = random_fit(3, features=2)
+    inputs = np.c_[x, np.ones(30)]
+    low, *_, high = np.linalg.eigvalsh(2 * inputs.T @ inputs / 30)
+    report = gdviz.diagnose(gdviz.descend(gdviz.LeastSquares(x, y)))
+    assert (report.stability_limit, report.best_lr) == approx((2 / high, 2 / (high + low)))
+    assert report.condition_number == approx(high / low)
+
+
+@pytest.mark.parametrize(
+    ("problem", "given", "case", "says"),
+    [
+        (gdviz.Parabola(), {"lr": 0.1}, "converged", "after 31 steps"),
+        (gdviz.Parabola(), {"lr": 0.001}, "crawling", "more steps"),
+        (gdviz.Parabola(), {"lr": 0.95, "steps": 20}, "zigzagging", "95% of the stability limit"),
+        (gdviz.Parabola(), {"lr": 1}, "bouncing", "exactly the stability limit"),
+        (gdviz.Parabola(), {"lr": 1.1, "steps": 5}, "diverged", "rate 1.1 is above the stability limit of 1."),
+        (gdviz.Parabola(), {"lr": 0.01, "tol": 0.01}, "stopped early", "tol = 0.01"),
+        (gdviz.Parabola(-1, 1, 0), {}, "no minimum", "falls for ever"),
+        (gdviz.Parabola(0, 1, 0), {}, "no minimum", "falls for ever"),
+        (gdviz.Parabola(-1, 0, 0), {}, "maximum", "not a minimum"),
+        (gdviz.Parabola(0, 0, 3), {}, "no unique answer", "level"),
+        (gdviz.LeastSquares(*random_fit(0)), {"batch_size": 1}, "hovering", "1 row"),
+        (gdviz.Formula("x^2 - y^2"), {"start": (1, 0)}, "saddle", "saddle point"),
+        (gdviz.Formula("x^2 - y^2"), {"start": (1, 0.1), "steps": 30}, "no minimum", "falls for ever"),
+        (gdviz.Formula("x^3"), {}, "plateau", "not a minimum"),
+        (gdviz.Formula("x^4 - 2x^2 + x/2"), {"start": 2}, "local minimum", "lower ground near −1.1"),
+        (gdviz.Formula("x^4 - 2x^2 + x/2"), {"start": -2}, "local minimum", "nothing lower"),
+        (gdviz.Formula("x^4"), {"start": 2, "lr": 1}, "diverged", "Diverged"),
+        (gdviz.Formula("ln(x)"), {"start": 1, "lr": 0.1}, "left the domain", "domain"),
+        (gdviz.Formula("exp(x)"), {}, "crawling", "gradient is still"),
+        (gdviz.Formula("abs(x)"), {"start": 1.05, "lr": 0.1}, "bouncing", "jumping"),
+        (
+            gdviz.Formula("x^2 + 3y^2"),
+            {"start": (1, 2), "lr": 0.1, "optimiser": gdviz.RMSProp()},
+            "bouncing",
+            "RMSProp",
+        ),
+    ],
+)
+def test_cases(problem, given, case, says):
+    report = gdviz.diagnose(gdviz.descend(problem, **given))
+    assert report.case == case
+    assert says in report.advice
+
+
+def test_crawling_says_how_many_more_steps():
+    advice = gdviz.diagnose(gdviz.descend(gdviz.Parabola(), lr=0.001)).advice
+    more = int(re.search(r"about ([\d,]+) more", advice)[1].replace(",", ""))
+    assert more == approx(np.log(0.001) / np.log(0.998) - 1000, rel=0.08)
+
+
+@given(
+    seeds,
+    st.floats(-3, 1),
+    st.sampled_from([None, None, 1, 8]),
+    st.sampled_from(OPTIMISERS),
+    st.sampled_from([None, 1e-3]),
+    st.sampled_from([0, 40]),
+    st.sampled_from([None, None, gdviz.CosineDecay(), gdviz.StepDecay(), gdviz.InverseDecay()]),
+)
+def test_an_offered_fix_cures_what_it_names(seed, decades, size, optimiser, tol, offset, schedule):
+    x, y = random_fit(seed)
+    problem = gdviz.LeastSquares(x + offset, y)
+    given = {"batch_size": size, "optimiser": optimiser, "steps": 150, "tol": tol, "schedule": schedule}
+    run = gdviz.descend(problem, lr=gdviz.descend(problem, **given).lr * 10**decades, **given)
+    report = gdviz.diagnose(run)
+    assert not re.search(r"\b(nan|inf)\b", report.advice)
+    if optimiser is None and size is None and report.case != "converged":
+        assert report.fix is not None
+    if report.fix:
+        cured = report.fix.apply(run)
+        if report.case == "hovering":
+            assert jitter(cured) < jitter(run) / 2
+        elif report.case == "diverged":
+            assert cured.status != "diverged"
+        else:
+            assert cured.status in ("converged", "hovering")
+
+
+def test_decay_is_the_fix_for_hovering():
+    run = gdviz.descend(gdviz.LeastSquares(*random_fit(0), scaling="standardise"), batch_size=1)
+    assert gdviz.diagnose(run).fix.changes["schedule"] == gdviz.CosineDecay()
+
+
+@pytest.mark.parametrize("optimiser", OPTIMISERS[3:])
+def test_adaptive_methods_are_never_quoted_a_limit(optimiser):
+    report = gdviz.diagnose(gdviz.descend(gdviz.Parabola(), lr=5, optimiser=optimiser))
+    assert (report.stability_limit, report.best_lr) == (None, None)
+    assert "limit" not in report.advice
