@@ -1,0 +1,1 @@
+"""A user's file to numeric columns. Start reading at `reader.py`."""

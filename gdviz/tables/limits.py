@@ -1,0 +1,16 @@
+"""How large a table may be."""
+
+from gdviz.core.checks import InputError
+
+MAX_MEGABYTES = 200
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 500
+MAX_WORKBOOK_CELLS = 20_000_000
+MAX_UNPACKED_MEGABYTES = 500
+SUMMARY = f"Up to {MAX_MEGABYTES} MB, {MAX_ROWS:,} rows and {MAX_COLUMNS} columns."
+
+
+def check(amount: float, limit: int, what: str, unit: str) -> None:
+    """Refuse an amount above its limit."""
+    if amount > limit:
+        raise InputError(f"{what} {amount:,.0f} {unit}, and the limit is {limit:,} {unit}.")

@@ -1,0 +1,287 @@
+"""A table that has been read, and the numbers in the columns chosen from it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, overload
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gdviz.core.checks import Array, InputError, Rows
+from gdviz.core.least_squares import MAX_FEATURES
+from gdviz.tables.cells import MAX_NOTES, Cells
+from gdviz.tables.dates import is_date, to_days
+from gdviz.tables.layout import Layout
+from gdviz.tables.lines import COMMENT, EMPTY, TEXT, VALUE, kind_of
+from gdviz.tables.numbers import AmbiguousError, evident_mark, to_numbers
+
+Key = str | int
+_TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|mean|average|avg|median|totaal|gesamt|summe|合计|总计|平均)\W*")
+_INDEX_NAME = re.compile(r"(?i)column \d+|unnamed.*|#|no\.?|nr\.?|row|obs|index|(.*[ _.])?(id|number)|序号|编号")
+
+
+class QuestionError(InputError):
+    """The file is ambiguous; the `option` of `read_table` so named settles it."""
+
+    def __init__(self, message: str, option: str) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+class Dropped(NamedTuple):
+    """A row that was left out."""
+
+    line: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a file was read."""
+
+    encoding: str | None
+    separator: str
+    decimal: str | None  # Only where the user chose it.
+    day_first: bool | None  # Likewise.
+    sheets: list[str]
+    sheet: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """The usable rows of the chosen columns. Dates are days since 1 January 1970."""
+
+    x: Array
+    y: Array
+    x_names: list[str]
+    y_name: str
+    x_is_date: list[bool]
+    dropped: Sequence[Dropped] = ()
+
+
+class Table:
+    """Columns of text. Each becomes numbers when first chosen, and only once."""
+
+    def __init__(self, cells: Cells, layout: Layout, reading: Reading) -> None:
+        self.names, self.reading, self._cells, self._layout = layout.names, reading, cells, layout
+        self.header_line = None if layout.header is None else layout.header + 1
+        self.rows = self._rows_before_notes()
+        if self.rows < 2:
+            raise InputError("The table has only one row of numbers, and a fit needs at least two.")
+        picks = np.unique(np.linspace(0, self.rows - 1, min(self.rows, 60)).astype(int))
+        self._samples = [[cell.strip() for cell in _pick(column, picks)] for column in cells.columns]
+        self.kinds = [_kind(sample) for sample in self._samples]
+        self.decimal = reading.decimal or evident_mark(cell for i in self.usable for cell in self._samples[i])
+        self.day_first = reading.day_first
+        self._marks: dict[int, str] = {}
+        self._values: dict[int, Array] = {}
+
+    @property
+    def usable(self) -> list[int]:
+        """The positions of the columns that hold numbers or dates."""
+        return [i for i, kind in enumerate(self.kinds) if kind != "text"]
+
+    @property
+    def decimal_marks(self) -> set[str]:
+        """The decimal marks that the columns chosen so far were read with."""
+        return set(self._marks.values()) or {self.decimal or "."}
+
+    def preview(self, rows: int = 5) -> list[list[str]]:
+        """The first rows as written, each after its line number."""
+        return [[str(self._cells.lines[i]), *self._cells.row(i)] for i in range(min(rows, self.rows))]
+
+    def select(self, x: Key | Sequence[Key] | None = None, y: Key | None = None) -> Data:
+        """Take columns by name or 0-based position; those not given are suggested."""
+        keys = [x] if isinstance(x, str | int | np.integer) else x
+        features = None if keys is None else [self.position(key) for key in keys]
+        target = None if y is None else self.position(y)
+        if features is None or target is None:
+            features, target = self.suggest(features, target)
+        if not 1 <= len(features) <= MAX_FEATURES:
+            raise InputError(f"Choose 1 to {MAX_FEATURES} columns for x, not {len(features)}.")
+        with ThreadPoolExecutor(2) as pool:
+            chosen = dict(zip([*features, target], pool.map(self.values, [*features, target]), strict=True))
+        usable = np.logical_and.reduce([~np.isnan(values) for values in chosen.values()])
+        usable[list(self._flawed)] = False
+        if usable.sum() < 2:
+            worst = max(chosen, key=lambda i: int(np.isnan(chosen[i]).sum()))
+            raise InputError(f"Fewer than two rows are usable: “{self.names[worst]}” has too few numbers.")
+        keep = slice(None) if usable.all() else usable
+        one = len(features) == 1 and (x is None or keys is not x)
+        return Data(
+            chosen[features[0]][keep].copy() if one else np.column_stack([chosen[i][keep] for i in features]),
+            chosen[target][keep].copy(),
+            [self.names[i] for i in features],
+            self.names[target],
+            [self.kinds[i] == "date" for i in features],
+            _DroppedRows(self, self._without_filler(np.flatnonzero(~usable)), list(chosen)),
+        )
+
+    def position(self, key: Key) -> int:
+        """Where a column stands, given its name or position."""
+        if isinstance(key, int | np.integer) and 0 <= key < len(self.names):
+            return int(key)
+        if key in self.names:
+            return self.names.index(str(key))
+        matches = [i for i, aliases in enumerate(self._layout.aliases) if str(key).strip() in aliases]
+        if len(matches) != 1 or not isinstance(key, str):
+            shown = ", ".join(self.names[:12]) + (", …" if len(self.names) > 12 else "")
+            raise InputError(f"There is no column “{key}”. The columns are: {shown}.")
+        return matches[0]
+
+    def values(self, at: int) -> Array:
+        """A column as numbers, with NaN where a cell is unusable."""
+        if at not in self._values:
+            cells, is_dates = self._cells.columns[at][: self.rows], self.kinds[at] == "date"
+            try:
+                if is_dates:
+                    self._values[at], day_first = to_days(cells, self.reading.day_first)
+                    self.day_first = self.day_first if day_first is None else day_first
+                else:
+                    separator = "\t" if self.reading.sheet else self.reading.separator
+                    self._values[at], mark = to_numbers(cells, separator, self.decimal, bool(self.reading.decimal))
+                    if mark:
+                        self._marks[at] = mark
+            except AmbiguousError as doubt:
+                where = f"“{cells[doubt.row].as_py().strip()}” on line {self._cells.lines[doubt.row]:,}"
+                if is_dates:
+                    raise QuestionError(
+                        f"In {where}, is the day or the month first? Choose the date order.", "day_first"
+                    ) from None
+                raise QuestionError(
+                    f"Does {where} have decimals or thousands? Choose the decimal mark.", "decimal"
+                ) from None
+        return self._values[at]
+
+    def suggest(self, features: list[int] | None = None, target: int | None = None) -> tuple[list[int], int]:
+        """A likely x and y. y is the last column of measurements, and x the one that goes with it best."""
+        varied = [i for i in self.usable if self._varies(i)]
+        measured = [i for i in varied if not self._is_index(i)]
+        pool = measured if len(measured) >= 2 else varied
+        named = {self.names[i].lower(): i for i in pool}
+        if target is None:
+            options = [i for i in pool if self.kinds[i] == "number" and i not in (features or [])]
+            if not options or (features is None and len(pool) < 2):
+                raise InputError("A fit needs two columns of numbers that vary, and the table has fewer.")
+            is_code = self.rows > 12 and len(set(self._samples[options[-1]])) <= 3 and len(options) > 2
+            target = named["y"] if named.get("y") in options else options[0 if is_code else -1]
+        if features is None:
+            options = [i for i in pool if i != target]
+            if not options:
+                raise InputError("A fit needs two columns of numbers that vary, and the table has fewer.")
+            times = [i for i in options if self.kinds[i] == "date"]
+            obvious = [named["x"]] if named.get("x") in options else times[:1] or options[: len(options) == 1]
+            features = obvious or [max(options, key=lambda i: self._likeness(i, target))]
+        return features, target
+
+    def reason(self, row: int, chosen: list[int]) -> str:
+        """Why a row is unusable with these columns."""
+        if row in self._flawed:
+            return self._flawed[row]
+        at = next(i for i in chosen if np.isnan(self._values[i][row]))
+        cell = self._cells.columns[at][row].as_py().strip()
+        if kind_of(cell) == EMPTY:
+            return f"“{self.names[at]}” is missing" + (f" ({cell})" if cell else "")
+        return (
+            f"“{self.names[at]}” holds “{cell[:40]}”, which is not a usable {self.kinds[at].replace('text', 'number')}"
+        )
+
+    def line(self, row: int) -> int:
+        """A row's line in the file."""
+        return int(self._cells.lines[row])
+
+    def _rows_before_notes(self) -> int:
+        rows = len(self._cells.lines)
+        for end in range(rows, max(rows - MAX_NOTES, 0), -1):
+            cells = self._cells.row(end - 1)
+            kinds = [kind_of(cells[i]) for i in self._layout.numeric]
+            gaps = TEXT not in kinds and any(cells[i] for i in self._layout.numeric[1:])
+            note = kinds[0] == TEXT and (kinds.count(VALUE) < 2 and self._cells.misaligned.get(end - 1))
+            if (VALUE in kinds or gaps) and not note and not (COMMENT.match(cells[0]) and kinds[0] == TEXT):
+                return end
+        return rows
+
+    @cached_property
+    def _flawed(self) -> dict[int, str]:
+        flawed = {row: why for row, why in self._cells.misaligned.items() if row < self.rows}
+        for row in range(max(self.rows - 4, 2), self.rows):
+            label = next((cell for cell in self._cells.row(row) if cell), "")
+            if _TOTAL.fullmatch(label):
+                flawed[row] = f"it is a summary row ({label})"
+        return flawed
+
+    def _without_filler(self, rows: Rows) -> Rows:
+        """Empty lines and comments were never rows, so they are not reported as left out."""
+        if not rows.size:
+            return rows
+        columns = [pc.utf8_trim_whitespace(column.take(rows)) for column in self._cells.columns]
+        blank = np.logical_and.reduce([pc.equal(column, "").to_numpy() for column in columns])
+        return rows[~(blank | pc.match_substring_regex(columns[0], r"^(# |#$|//)").to_numpy())]
+
+    def _varies(self, at: int) -> bool:
+        if len({cell for cell in self._samples[at] if kind_of(cell) == VALUE}) > 1:
+            return True
+        return sum(kind_of(cell.strip()) == VALUE for cell in self._cells.columns[at].unique()[:50].to_pylist()) > 1
+
+    def _is_index(self, at: int) -> bool:
+        first = [cell.strip() for cell in self._cells.columns[at][: min(self.rows, 50)].to_pylist()]
+        if not all(cell.isdecimal() and len(cell) < 19 for cell in first) or len(set(first)) < len(first):
+            return False
+        counts = int(first[0]) in (0, 1) and (np.diff([int(cell) for cell in first]) == 1).all()
+        unnamed = self.header_line is None
+        return bool(counts and at == 0) or (not unnamed and bool(_INDEX_NAME.fullmatch(self.names[at])))
+
+    def _likeness(self, at: int, target: int) -> float:
+        """The size of the correlation over the first rows."""
+        head = [self._cells.columns[i][: min(self.rows, 500)] for i in (at, target)]
+        a, b = (to_numbers(cells, ",", self.decimal or ".", False)[0] for cells in head)
+        both = ~np.isnan(a + b)
+        if both.sum() < 3 or not (np.ptp(a[both]) and np.ptp(b[both])):
+            return 0.0
+        with np.errstate(all="ignore"):
+            return float(np.nan_to_num(abs(np.corrcoef(a[both], b[both])[0, 1]))) * both.mean()
+
+
+def _pick(column: pa.ChunkedArray, rows: Rows) -> list[str]:
+    """A few cells of a column. Arrow's own `take` would first join all its chunks."""
+    return [column[int(row)].as_py() for row in rows]
+
+
+def _kind(sample: list[str]) -> str:
+    kinds = [kind_of(cell) for cell in sample]
+    if kinds.count(VALUE) < max(kinds.count(TEXT), 1):
+        return "text"
+    return "date" if 2 * sum(map(is_date, sample)) > kinds.count(VALUE) else "number"
+
+
+class _DroppedRows(Sequence[Dropped]):
+    """Works out each reason when it is asked for, since there may be a million."""
+
+    def __init__(self, table: Table, rows: Rows, chosen: list[int]) -> None:
+        self._table, self._rows, self._chosen = table, rows, chosen
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @overload
+    def __getitem__(self, at: int) -> Dropped: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[Dropped]: ...
+    def __getitem__(self, at: int | slice) -> Dropped | list[Dropped]:
+        if isinstance(at, slice):
+            return [self[i] for i in range(len(self))[at]]
+        row = int(self._rows[at])
+        return Dropped(self._table.line(row), self._table.reason(row, self._chosen))
+
+    def __iter__(self) -> Iterator[Dropped]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return repr(self[:20]) + (" …" if len(self) > 20 else "")
