@@ -82,6 +82,11 @@ def follow(plan: Plan, lr: float, steps: int, tol: float | None = None, progress
     return Run(plan, lr, steps, tol, ending, *kept)
 
 
+def part_of(progress: Progress, index: int, count: int) -> Progress:
+    """Progress through one of `count` equal jobs, reported as progress through them all."""
+    return lambda done: progress((index + done) / count)
+
+
 def stretch(plan: Plan) -> int:
     """How many steps to take between looks at the loss and reports of progress."""
     return max(1, int(1024 / plan.effort))

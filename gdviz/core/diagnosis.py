@@ -80,16 +80,15 @@ def _diverged(run: Run, limit: float | None) -> str:
     rate, size = figure(run.lr), run.plan.batch_size
     growth = f"the loss went from {figure(run.loss[0], 3)} to {figure(run.loss[-1], 3)} in {count(run.steps, 'step')}"
     if limit is None or run.lr <= limit:
-        return f"Diverged: {growth}. The run reached ground too steep for rate {rate}."
+        return f"The run reached ground too steep for rate {rate}, and {growth}."
     whose = "" if run.plan.optimiser == PLAIN else f" for {run.plan.optimiser.title}"
     whose += f" at {count(size, 'row')} a step" if size else "" if run.problem.quadratic else " at the start"
-    return (
-        f"Diverged: rate {rate} is above the stability limit of {figure(limit)}{whose}. Steps overshoot, and {growth}."
-    )
+    return f"Rate {rate} is above the stability limit of {figure(limit)}{whose}. Steps overshoot, and {growth}."
 
 
 def _converged(run: Run, limit: float | None) -> tuple[str, str]:
-    problem, where = run.problem, point(run.params)
+    problem, vanished = run.problem, abs(run.params) < 1e-4 * np.minimum(abs(run.path[0]), 1)
+    where = point(np.where(vanished & (problem.optimum is None or problem.optimum == 0), 0, run.params))
     if run.verdict.kind == "tie":
         why = "A feature is constant or repeats the others" if problem.rows else "The function is level"
         return "no unique answer", f"{why}, so there is no unique answer. This run found one of the best: {where}."
@@ -107,18 +106,18 @@ def _converged(run: Run, limit: float | None) -> tuple[str, str]:
         return "converged", f"It started at the minimum, {where}, where the gradient is zero."
     took = count(away[-1] + 1, "step")
     if _zigzags(run) and limit:
-        return "zigzagging", f"Converged in {took}, by zigzagging. {_overshoot(run, limit)}"
-    return "converged", f"Converged: within 0.1% of the exact answer after {took}, ending at {where}."
+        return "zigzagging", f"It zigzagged to the answer in {took}. {_overshoot(run, limit)}"
+    return "converged", f"It came within 0.1% of the exact answer after {took}, and ended at {where}."
 
 
 def _hovering(run: Run) -> str:
     size = count(run.plan.batch_size or 0, "row")
     above = f"about {figure(jitter(run), 2)} above the best loss of {figure(run.problem.best_loss or 0)}"
     if run.plan.schedule != CONSTANT:
-        return f"Hovering: the decaying rate has shrunk the jitter, leaving it {above}."
+        return f"The decaying rate has shrunk the jitter, leaving it {above}."
     return (
-        f"Hovering at the noise floor, {above}. Each step sees only {size} and pulls a different way; "
-        "a smaller rate or a larger batch jitters less."
+        f"It jitters at its noise floor, {above}. Each step sees only {size} and pulls a different way; "
+        "a smaller rate or a larger batch is steadier."
     )
 
 

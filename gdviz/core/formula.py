@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.core import grammar
-from gdviz.core.checks import Array, InputError, Rows
+from gdviz.core.checks import LARGEST, Array, InputError, Rows
 from gdviz.core.problem import Problem
 
 
@@ -34,6 +34,17 @@ class Formula(Problem):
         self._value = symbolic.compiled(self._expression, self.names)
         self._gradient = symbolic.compiled(self._derivatives, self.names)
         self.quadratic = _degree(tree) <= 2
+        if self.quadratic:
+            self._solve()
+
+    @np.errstate(all="ignore")
+    def _solve(self) -> None:
+        """A quadratic that curves up in every direction has one minimum, a single Newton step from anywhere."""
+        origin = np.zeros(len(self.names))
+        values, directions = self.curvature(origin)
+        optimum = 0.0 - (directions @ self.slope(origin) / values) @ directions
+        if values[-1] > 0 and abs(optimum).max() < LARGEST and np.isfinite(self.height(optimum)):
+            self.optimum, self.best_loss = optimum, float(self.height(optimum))
 
     @cached_property
     def latex(self) -> list[str]:
@@ -41,6 +52,13 @@ class Formula(Problem):
         from gdviz.core import symbolic
 
         return [symbolic.typeset(part) for part in (self._expression, *self._derivatives)]
+
+    @property
+    def gradient_code(self) -> list[str]:
+        """Each partial derivative as NumPy code."""
+        from gdviz.core import symbolic
+
+        return [symbolic.as_code(part) for part in self._derivatives]
 
     def height(self, point: Array) -> Array:
         return np.zeros(point.shape[:-1]) + np.transpose(self._value(*point.T))
@@ -52,9 +70,17 @@ class Formula(Problem):
 
     @np.errstate(all="ignore")
     def curvature(self, point: Array) -> tuple[Array, Array]:
-        """From central differences of the exact gradient, which for a quadratic are exact at any width."""
-        reach = 1.0 if self.quadratic else 1e-5 * max(abs(point).max(), 0.1)
-        at, nudges = (np.zeros_like(point) if self.quadratic else point), reach * np.eye(len(point))
+        if self.quadratic:
+            return self._constant_curvature
+        return self._differenced(point, 1e-5 * max(abs(point).max(), 0.1))
+
+    @cached_property
+    def _constant_curvature(self) -> tuple[Array, Array]:
+        return self._differenced(np.zeros(len(self.names)), 1.0)
+
+    def _differenced(self, at: Array, reach: float) -> tuple[Array, Array]:
+        """From central differences of the exact gradient, which for a quadratic are exact at any reach."""
+        nudges = reach * np.eye(len(at))
         hessian = (self.slope(at + nudges) - self.slope(at - nudges)) / (2 * reach)
         values, directions = np.linalg.eigh(np.nan_to_num(hessian / 2 + hessian.T / 2, posinf=0, neginf=0))
         values[abs(values) < 1e-12 * abs(values).max()] = 0.0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gdviz.core.checks import LARGEST, Array, InputError, Rows, number
-from gdviz.core.problem import CLOSE, Problem
+from gdviz.core.problem import Problem
 
 
 class Parabola(Problem):
@@ -29,14 +29,3 @@ class Parabola(Problem):
 
     def curvature(self, point: Array) -> tuple[Array, Array]:
         return np.array([2 * self.a]), np.eye(1)
-
-    def excess(self, point: Array) -> Array:
-        if self.optimum is None:
-            return self.height(point)
-        return self.a * (point - self.optimum)[..., 0] ** 2
-
-    def is_optimal(self, point: Array) -> Array:
-        if self.optimum is None or not self.unique:
-            return np.full(point.shape[:-1], self.optimum is not None)
-        floor = 0.1 * min(1.0, self.a**-0.5)  # A minimum at zero has no 0.1% of its own.
-        return abs(point - self.optimum)[..., 0] <= CLOSE * max(abs(self.optimum[0]), floor)

@@ -46,12 +46,19 @@ class Problem(ABC):
         return point
 
     def excess(self, point: Array) -> Array:
-        """How far the loss is above the best possible, where that is known."""
-        return self.height(point) - (self.best_loss or 0.0)
+        """How far the loss is above the best possible, where that is known, and otherwise the loss."""
+        if self.optimum is None:
+            return self.height(point)
+        values, directions = self.curvature(self.optimum)  # Subtracting two losses would lose the last digits.
+        return ((point - self.optimum) @ directions.T) ** 2 @ values / 2
 
     def is_optimal(self, point: Array) -> Array:
         """Whether a point is within 0.1% of the known optimum."""
-        return np.zeros(point.shape[:-1], dtype=bool)
+        if self.optimum is None or not self.unique:
+            return np.full(point.shape[:-1], self.optimum is not None)
+        # A minimum at zero has no 0.1% of its own, so there is a floor, which is lower for a steep bowl.
+        floor = 0.1 * min(1.0, (self.curvature(self.optimum)[0][-1] / 2) ** -0.5)
+        return (abs(point - self.optimum) <= CLOSE * np.maximum(abs(self.optimum), floor)).all(axis=-1)
 
     def is_undefined(self, point: Array, before: Array) -> bool:
         """Whether a step from `before` failed by leaving the function's domain, and not by overflow."""

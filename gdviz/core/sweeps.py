@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gdviz.core.checks import Array
-from gdviz.core.descent import Progress, follow, stretch, updates
+from gdviz.core.descent import Progress, follow, part_of, stretch, updates
 from gdviz.core.plan import Plan
 from gdviz.core.run import Run
 
@@ -27,11 +27,8 @@ def across_seeds(run: Run, seeds: int, at: Array, progress: Progress) -> Array:
     """The excess loss at the steps `at`, one row for each of `seeds` other draws of the batches."""
     excess = np.empty((seeds, len(at)))
     for i in range(seeds):
-
-        def overall(done: float, i: int = i) -> None:
-            progress((i + done) / seeds)
-
-        overall(0)
-        other = follow(replace(run.plan, seed=run.plan.seed + 1 + i), run.lr, run.planned_steps, run.tol, overall)
+        progress(i / seeds)
+        plan = replace(run.plan, seed=run.plan.seed + 1 + i)
+        other = follow(plan, run.lr, run.planned_steps, run.tol, part_of(progress, i, seeds))
         excess[i] = run.problem.excess(other.points[np.minimum(at, other.steps).astype(int)])
     return excess

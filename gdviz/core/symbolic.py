@@ -6,6 +6,7 @@ sealed box that knows its derivative and nothing else.
 """
 
 import operator
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -91,6 +92,12 @@ def compiled(expressions: Any, names: tuple[str, ...]) -> Callable[..., Any]:
     variables = [SYMBOLS[name] for name in ("pi", "e", *names)]
     function = sympy.lambdify(variables, expressions, [dict(_NUMERIC)], docstring_limit=0)
     return partial(function, np.float64(np.pi), np.float64(np.e))
+
+
+def as_code(expression: Any) -> str:
+    """An expression as a line of NumPy."""
+    code = re.sub(r"box_\w+", lambda name: f"np.{_NUMERIC[name[0]].__name__}", str(expression))
+    return re.sub(r"(?<![\w.])(pi|e)\b", r"np.\1", code)
 
 
 def typeset(expression: Any) -> str:

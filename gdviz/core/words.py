@@ -6,7 +6,7 @@ from collections.abc import Iterable
 def figure(value: float, digits: int = 4) -> str:
     """Write a number to a few significant digits, with an exponent only where it helps."""
     rounded = float(f"{value:.{digits}g}") + 0.0
-    text = f"{rounded:,.0f}" if 10**digits <= abs(rounded) < 1e9 else f"{rounded:.{digits}g}"
+    text = f"{rounded:,.10g}" if 10 ** min(digits, 4) <= abs(rounded) < 1e9 else f"{rounded:.{digits}g}"
     mantissa, _, exponent = text.partition("e")
     return (f"{mantissa}e{int(exponent)}" if exponent else mantissa).replace("-", "−")
 

@@ -140,9 +140,9 @@ class _Sheet:
             fits = len(cells) >= self.width - 1 and len(trimmed(cells)) <= self.length + 20
             if self.is_comment(at) or self.separator == " ":
                 fits = len(trimmed(cells)) in ((self.width,) if self.is_comment(at) else (self.width, self.width - 1))
-            if fits and filled >= min(2, self.width) and TEXT in map(self.kind, cells):
-                rows.insert(0, (at, cells))
-            elif fits and filled == 1 and len(cells) > 1 and not cells[0] and not rows:
+            if (fits and filled >= min(2, self.width) and TEXT in map(self.kind, cells)) or (
+                fits and filled == 1 and len(cells) > 1 and not cells[0] and not rows
+            ):
                 rows.insert(0, (at, cells))
             elif rows and not self._is_units(rows[0][1]):
                 break

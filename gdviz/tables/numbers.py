@@ -15,7 +15,8 @@ MISSING = re.compile(r"(?i)|n/?a|nan|null|none|nil|missing|n\.[ad]\.?|[-–—?*
 # These patterns serve both Python's `re`, on samples, and Arrow, on whole columns.
 _SPACE = " \u00a0\u2009\u202f"
 _SYMBOL = rf"[{_SPACE}]*(?:[A-Z]{{0,2}}\$|[€£¥￥₹₩₽%％元]|USD|EUR|GBP|CHF|CNY|kr\.?|zł)[{_SPACE}]*"
-_TIDY = ((r"^'", ""), ("[−–]", "-"), (_SYMBOL, ""), (r"^\(([^-+()]+)\)$", r"-\1"), (r"^([0-9][^-]*)-$", r"-\1"))
+_WIDE = [(chr(ord(narrow) + 0xFEE0), narrow) for narrow in "0123456789.,+-"]  # As East Asian keyboards type them.
+_TIDY = (*_WIDE, (r"^'", ""), ("[−–]", "-"), (_SYMBOL, ""), (r"^\(([^-+()]+)\)$", r"-\1"), (r"^([0-9][^-]*)-$", r"-\1"))
 _GROUPING = f"[{_SPACE}'’]"
 
 
@@ -32,7 +33,7 @@ _TIDY_ONE = [(re.compile(pattern), replacement) for pattern, replacement in _TID
 
 
 def _tidy(cell: str) -> str:
-    for pattern, replacement in _TIDY_ONE:
+    for pattern, replacement in _TIDY_ONE[len(_WIDE) if cell.isascii() else 0 :]:
         cell = pattern.sub(replacement, cell)
     return cell
 
@@ -75,7 +76,8 @@ def to_numbers(cells: pa.Array, separator: str, mark: str | None, forced: bool) 
     cells = pc.utf8_trim_whitespace(cells)
     unusual = pc.match_substring_regex(cells, r"[^-0-9.,]|.-")
     tidy = pc.filter(cells, unusual)
-    for pattern, replacement in _TIDY:
+    has_wide = pc.any(pc.match_substring_regex(tidy, "[＋-９]")).as_py()
+    for pattern, replacement in _TIDY[0 if has_wide else len(_WIDE) :]:
         tidy = pc.replace_substring_regex(tidy, pattern, replacement)
     cells = pc.replace_with_mask(_whole(cells), _whole(unusual), _whole(tidy))
 
@@ -120,6 +122,6 @@ def _matches(cells: pa.Array, pattern: str) -> np.ndarray:
 
 def _finite(column: pa.Array) -> Array:
     values = column.to_numpy(zero_copy_only=False)
-    if values.size and -LARGEST <= values.min() and values.max() <= LARGEST:
+    if values.size and values.min() >= -LARGEST and values.max() <= LARGEST:
         return values
     return np.where(abs(values) <= LARGEST, values, np.nan)

@@ -12,12 +12,12 @@ from gdviz.core import checks
 from gdviz.core.checks import InputError
 from gdviz.tables import limits
 from gdviz.tables.cells import cut
+from gdviz.tables.data import ENCODINGS
 from gdviz.tables.layout import find_layout
 from gdviz.tables.lines import SEPARATORS, find_separator
 from gdviz.tables.table import Reading, Table
 from gdviz.tables.workbook import is_workbook, read_sheet
 
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 _HEAD_LINES = 1000  # The table must begin within these.
 _MAX_LINE = 100_000
 _LONE_CR = re.compile(rb"\r(?!\n)")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, overload
+from typing import overload
 
 import numpy as np
 import pyarrow as pa
@@ -14,29 +14,15 @@ import pyarrow.compute as pc
 from gdviz.core.checks import Array, InputError, Rows
 from gdviz.core.least_squares import MAX_FEATURES
 from gdviz.tables.cells import MAX_NOTES, Cells
+from gdviz.tables.data import Data, Dropped, QuestionError
 from gdviz.tables.dates import is_date, to_days
 from gdviz.tables.layout import Layout
-from gdviz.tables.lines import COMMENT, EMPTY, TEXT, VALUE, kind_of
+from gdviz.tables.lines import COMMENT, EMPTY, SEPARATORS, TEXT, VALUE, kind_of
 from gdviz.tables.numbers import AmbiguousError, evident_mark, to_numbers
 
 Key = str | int
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|mean|average|avg|median|totaal|gesamt|summe|合计|总计|平均)\W*")
 _INDEX_NAME = re.compile(r"(?i)column \d+|unnamed.*|#|no\.?|nr\.?|row|obs|index|(.*[ _.])?(id|number)|序号|编号")
-
-
-class QuestionError(InputError):
-    """The file is ambiguous; the `option` of `read_table` so named settles it."""
-
-    def __init__(self, message: str, option: str) -> None:
-        super().__init__(message)
-        self.option = option
-
-
-class Dropped(NamedTuple):
-    """A row that was left out."""
-
-    line: int
-    reason: str
 
 
 @dataclass(frozen=True)
@@ -49,18 +35,6 @@ class Reading:
     day_first: bool | None  # Likewise.
     sheets: list[str]
     sheet: str | None
-
-
-@dataclass(frozen=True, eq=False)
-class Data:
-    """The usable rows of the chosen columns. Dates are days since 1 January 1970."""
-
-    x: Array
-    y: Array
-    x_names: list[str]
-    y_name: str
-    x_is_date: list[bool]
-    dropped: Sequence[Dropped] = ()
 
 
 class Table:
@@ -85,10 +59,16 @@ class Table:
         """The positions of the columns that hold numbers or dates."""
         return [i for i, kind in enumerate(self.kinds) if kind != "text"]
 
-    @property
-    def decimal_marks(self) -> set[str]:
-        """The decimal marks that the columns chosen so far were read with."""
-        return set(self._marks.values()) or {self.decimal or "."}
+    def describe(self) -> str:
+        """How the file was read, in a sentence."""
+        reading, marks = self.reading, set(self._marks.values()) or {self.decimal or "."}
+        source = [f"Separator: {SEPARATORS[reading.separator]}", f"encoding: {reading.encoding}"]
+        facts = [f"Sheet: {reading.sheet}"] if reading.sheet else source
+        facts.append(f"decimal mark: {' and '.join(sorted({'.': 'point', ',': 'comma'}[mark] for mark in marks))}")
+        facts.append(f"header: {f'line {self.header_line}' if self.header_line else 'none'}")
+        if self.day_first is not None:
+            facts.append(f"dates: {'day' if self.day_first else 'month'} first")
+        return "; ".join(facts) + "."
 
     def preview(self, rows: int = 5) -> list[list[str]]:
         """The first rows as written, each after its line number."""

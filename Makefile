@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint bench load
+
+run: .venv/.app
+	$(BIN)/python -m gdviz $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/python -m pytest -n 2 $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npx --yes @biomejs/biome@2.6.12 check gdviz/player gdviz/ui benchmarks
+
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+load: .venv/.dev
+	$(BIN)/python -m benchmarks.classroom $(ARGS)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "gdviz needs Python 3.11 or newer.")'
+	$(PYTHON) -m venv .venv
+
+.venv/.app: requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install -q -r requirements.txt
+	touch $@
+
+.venv/.dev: requirements-dev.txt .venv/.app
+	$(BIN)/python -m pip install -q -r requirements-dev.txt
+	touch $@
+
+.venv/.bench: .venv/.dev
+	$(BIN)/python -m pip install -q scikit-learn
+	touch $@

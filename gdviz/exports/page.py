@@ -1,0 +1,60 @@
+"""One HTML file that holds the player, Plotly and a scene, and needs no network."""
+
+import base64
+import json
+import re
+from importlib.util import find_spec
+from pathlib import Path
+
+from gdviz.paths import PLAYER
+from gdviz.scenes.scene import make_scene
+from gdviz.study.study import Study
+
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title} · gdviz</title>
+<link rel="icon" href="data:,">
+<style>{css}</style>
+<script type="importmap">{modules}</script>
+<script src="{plotly}"></script>
+<script type="application/json" id="scene">{scene}</script>
+<body class="gd-standalone">
+<script type="module">import "gdviz/standalone.js";</script>
+</html>
+"""
+
+
+def plotly_js() -> bytes:
+    """The installed Plotly's own plotly.js, found without importing the package."""
+    spec = find_spec("plotly")
+    assert spec and spec.origin
+    return (Path(spec.origin).parent / "package_data" / "plotly.min.js").read_bytes()
+
+
+def _as_url(code: bytes) -> str:
+    return "data:text/javascript;charset=utf-8;base64," + base64.b64encode(code).decode()
+
+
+def standalone_html(study: Study) -> str:
+    """The page. A module in a data: URL has no folder, so the modules find each other by an import map."""
+    modules = {
+        f"gdviz/{path.name}": _as_url(re.sub(rb'from "\./', b'from "gdviz/', path.read_bytes()))
+        for path in PLAYER.glob("*.js")
+    }
+    scene = make_scene(study) | {"present": False, "lesson": None}
+    for racer in scene["racers"]:  # With no server to ask, each racer brings its own diagnosis.
+        other = (
+            Study(study.page, study.query | {"focus": racer["track"]}, study.upload)
+            if "focus" in study.query
+            else study
+        )
+        racer["diagnosis"] = make_scene(other, have=None)["diagnosis"]
+    return _PAGE.format(
+        title=scene["title"],
+        css=(PLAYER / "player.css").read_text(encoding="utf-8"),
+        modules=json.dumps({"imports": modules}),
+        plotly=_as_url(plotly_js()),
+        scene=json.dumps(scene).replace("<", "\\u003c"),
+    )

@@ -1,0 +1,114 @@
+"""The types a setting can have. Each reads the text of a URL or a control, or says what is wrong with it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from gdviz.core import checks
+from gdviz.core.checks import LARGEST, InputError
+
+
+class Field(Protocol):
+    def read(self, name: str, text: str) -> Any:
+        """The value that `text` stands for."""
+
+
+@dataclass(frozen=True)
+class Number:
+    """A number in a range. If `blank` is given, that word or an empty box stands for None."""
+
+    low: float = -LARGEST
+    high: float = LARGEST
+    whole: bool = False
+    above_zero: bool = False
+    blank: str | None = None
+
+    def read(self, name: str, text: str) -> float | None:
+        if self.blank and text.lower() in ("", self.blank):
+            return None
+        plain = text.replace("−", "-")
+        if re.fullmatch(r"-?[1-9]\d{0,2}([, ]\d{3})+", plain):
+            if not self.whole and plain.count(",") == 1:
+                raise InputError(f"{name}: “{text}” could mean thousands or decimals. Write it without the comma.")
+            plain = re.sub("[, ]", "", plain)
+        try:
+            value = float(plain.replace(",", "."))
+        except ValueError:
+            word = f" or “{self.blank}”" if self.blank else ""
+            raise InputError(f"{name} must be a number{word}, not “{text[:40]}”.") from None
+        if self.whole:
+            return checks.whole(name, int(value) if value.is_integer() else value, int(self.low), int(self.high))
+        return checks.positive(name, value) if self.above_zero else checks.number(name, value, self.low, self.high)
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Several numbers with commas between them, or "auto" for None."""
+
+    each: Number = Number()
+    fewest: int = 1
+    most: int = 51
+
+    def read(self, name: str, text: str) -> tuple[Any, ...] | None:
+        if text.lower() in ("", "auto"):
+            return None
+        parts = re.split(r"\s*[,;]\s*|\s+", text.strip("()[] "))
+        if not self.fewest <= len(parts) <= self.most:
+            wanted = self.most if self.fewest == self.most else f"{self.fewest} to {self.most}"
+            raise InputError(f"{name} takes {wanted} numbers with commas between them, not {len(parts)}.")
+        return tuple(self.each.read(name, part) for part in parts)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One of some options, each with the title that its control shows."""
+
+    options: Mapping[str, str]
+
+    def read(self, name: str, text: str) -> str:
+        return checks.one_of(name, text[:60], self.options)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """One or more of some options, with commas between them."""
+
+    options: Mapping[str, str]
+
+    def read(self, name: str, text: str) -> tuple[str, ...]:
+        if not text:
+            raise InputError(f"{name} needs at least one choice.")
+        chosen = {checks.one_of(name, part[:60], self.options) for part in text.split(",")}
+        return tuple(option for option in self.options if option in chosen)
+
+
+@dataclass(frozen=True)
+class Switch:
+    """On or off."""
+
+    def read(self, name: str, text: str) -> bool:
+        return checks.one_of(name, text[:60].lower(), ("1", "0", "true", "false")) in ("1", "true")
+
+
+@dataclass(frozen=True)
+class Text:
+    """Free text of limited length."""
+
+    longest: int
+
+    def read(self, name: str, text: str) -> str:
+        if len(text) > self.longest:
+            raise InputError(f"{name} can have at most {self.longest:,} characters, not {len(text):,}.")
+        return text
+
+
+def write(value: object) -> str:
+    """The text that reads back as exactly this value."""
+    if isinstance(value, bool):
+        return str(int(value))
+    if isinstance(value, float):
+        return repr(float(value) + 0.0).removesuffix(".0")
+    if isinstance(value, list | tuple):
+        return ",".join(map(write, value))
+    return "" if value is None else str(value)

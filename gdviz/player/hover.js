@@ -1,0 +1,46 @@
+// While paused, the pointer finds the steps of a path as well as what Plotly drew.
+
+import { h } from "./dom.js";
+import { describe } from "./readout.js";
+
+const REACH = 9;
+
+export class Hover {
+  constructor(panel) {
+    this.panel = panel;
+    this.tip = h("div", { class: "gd-tip", hidden: "" });
+    panel.area.append(this.tip);
+    panel.area.addEventListener("pointermove", (event) => this.show(this.nearest(panel.pixelOf(event))));
+    for (const event of ["pointerleave", "pointerdown"]) panel.area.addEventListener(event, () => this.show(null));
+  }
+
+  nearest([x, y]) {
+    const { pen, spec, player } = this.panel;
+    if (!pen || player.timeline.playing || player.dragging) return null;
+    let best = null;
+    for (const mark of spec.marks) {
+      const racer = player.scene.racers.find(({ track }) => track === mark.track);
+      if (mark.kind !== "trail" || !racer) continue;
+      const track = pen.frame.tracks[mark.track];
+      for (let row = 0; row <= (pen.frame.ahead ? track.last : track.at(pen.frame.time).row); row++) {
+        const pixel = pen.pixel(mark, track, row);
+        const distance = Math.hypot(pixel[0] - x, pixel[1] - y);
+        if (distance < (best?.distance ?? REACH)) best = { distance, pixel, racer, track, row };
+      }
+    }
+    return best;
+  }
+
+  show(found) {
+    this.tip.hidden = !found;
+    this.panel.area.classList.toggle("gd-on-path", Boolean(found));
+    if (!found) return;
+    const { racer, track, row, pixel } = found;
+    this.tip.textContent = describe(racer, track, row)
+      .map((field) => field.join(" "))
+      .join("\n");
+    const { width, height } = this.panel.size;
+    const shift = [pixel[0] > width / 2, pixel[1] > height / 2].map((back) => (back ? "calc(-100% - 10px)" : "10px"));
+    Object.assign(this.tip.style, { left: `${pixel[0]}px`, top: `${pixel[1]}px`, translate: shift.join(" ") });
+  }
+}

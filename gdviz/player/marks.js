@@ -1,0 +1,184 @@
+// Draws the kinds of mark that a scene can hold. It knows nothing of what they stand for.
+
+import { clamp } from "./dom.js";
+
+const CORNERS = { triangle: [3, -0.25], square: [4, 0.125], diamond: [4, 0], wedge: [3, 0.25], hexagon: [6, 0] };
+
+/** One frame of one panel. `frame` holds the tracks, the time, the theme and what is to be shown. */
+export class Pen {
+  constructor(context, projection, frame) {
+    Object.assign(this, { context, projection, frame, theme: frame.theme, labels: [] });
+  }
+
+  draw(marks) {
+    const { context, theme } = this;
+    const { left, top, width, height } = this.projection.box;
+    context.save();
+    context.beginPath();
+    context.rect(left, top, width, height);
+    context.clip();
+    context.lineCap = context.lineJoin = "round";
+    for (const mark of marks) {
+      if (mark.paused && !this.frame.stepping) continue;
+      context.strokeStyle = context.fillStyle = theme.colour(mark.colour);
+      context.lineWidth = (mark.width ?? 2) * theme.scale;
+      context.globalAlpha = mark.opacity ?? 1;
+      this[mark.kind](mark, this.frame.tracks[mark.track]);
+    }
+    this.writeLabels();
+    context.restore();
+  }
+
+  /** The pixel of a row; `end` is "2" for a segment's far end. */
+  pixel(mark, track, row, item = 0, end = "") {
+    const x = track.value(mark[`x${end}`], row, item);
+    const y = track.value(mark[`y${end}`], row, item);
+    return mark.z ? this.projection.pixel(x, y, track.value(mark.z, row)) : this.projection.pixel(x, y);
+  }
+
+  /** The pixel at this moment, between two rows. */
+  now(mark, track, item = 0, end = "") {
+    const { row, share } = track.at(this.frame.time);
+    const [x, y] = this.pixel(mark, track, row, item, end);
+    if (mark.hold || !share) return [x, y];
+    const [nextX, nextY] = this.pixel(mark, track, row + 1, item, end);
+    return [x + share * (nextX - x), y + share * (nextY - y)];
+  }
+
+  stroke(points) {
+    this.context.beginPath();
+    let down = false;
+    for (const [x, y] of points) {
+      const known = !Number.isNaN(x + y);
+      if (known) this.context[down ? "lineTo" : "moveTo"](x, y);
+      down = known;
+    }
+    this.context.stroke();
+  }
+
+  outline([x, y], radius, shape) {
+    if (!CORNERS[shape]) {
+      this.context.moveTo(x + radius, y);
+      this.context.arc(x, y, radius, 0, 2 * Math.PI);
+      return;
+    }
+    const [count, turn] = CORNERS[shape];
+    for (let i = 0; i < count; i++) {
+      const angle = 2 * Math.PI * (turn + i / count);
+      const reach = radius * (0.8 + 1.7 / count);
+      this.context[i ? "lineTo" : "moveTo"](x + reach * Math.cos(angle), y + reach * Math.sin(angle));
+    }
+    this.context.closePath();
+  }
+
+  trail(mark, track) {
+    const { context, theme, frame } = this;
+    const points = Array.from(track.clock, (_, row) => this.pixel(mark, track, row));
+    if (mark.ghost) {
+      context.setLineDash([5 * theme.scale, 5 * theme.scale]);
+      this.stroke(points);
+      context.setLineDash([]);
+      this.label(mark, points[Math.min(3, track.last)]);
+      return;
+    }
+    const head = this.now(mark, track);
+    const passed = points.slice(0, frame.whole ? undefined : track.at(frame.time).row + 1);
+    if (frame.ahead && passed.length < points.length) {
+      context.globalAlpha = 0.25;
+      context.lineWidth = theme.scale;
+      this.stroke(points.slice(passed.length - 1));
+      context.globalAlpha = 1;
+    }
+    context.lineWidth = (frame.crowded ? 1.6 : 2.2) * theme.scale;
+    this.stroke(frame.whole ? passed : [...passed, head]);
+    context.beginPath();
+    for (let row = 1; row < Math.min(passed.length, frame.crowded ? 0 : 120); row++) {
+      const apart = Math.hypot(passed[row][0] - passed[row - 1][0], passed[row][1] - passed[row - 1][1]);
+      if (apart > 6 * theme.scale) this.outline(passed[row], 2.6 * theme.scale);
+    }
+    context.fill();
+    context.beginPath();
+    this.outline(head, (frame.crowded ? 5 : 6.5) * theme.scale, mark.shape);
+    context.strokeStyle = theme.colour("@paper");
+    context.lineWidth = 3 * theme.scale;
+    context.stroke();
+    context.fill();
+    this.label(mark, head);
+  }
+
+  point(mark, track) {
+    const count = Math.max(track.columns[mark.x].width, track.columns[mark.y].width);
+    this.context.beginPath();
+    for (let item = 0; item < count; item++) {
+      this.outline(this.now(mark, track, item), (mark.size ?? 7) * this.theme.scale, mark.shape);
+    }
+    this.context[mark.ring ? "stroke" : "fill"]();
+  }
+
+  segment(mark, track) {
+    for (let item = 0; item < track.columns[mark.x2].width; item++) {
+      this.stroke([this.now(mark, track, item), this.now(mark, track, item, "2")]);
+    }
+  }
+
+  /** Upright lines from fixed points to a segment. */
+  ties(mark, track) {
+    const [[x1, y1], [x2, y2]] = [this.now(mark, track), this.now(mark, track, 0, "2")];
+    const { values: ys } = track.columns[mark.py];
+    this.context.beginPath();
+    track.columns[mark.px].values.forEach((across, i) => {
+      const [x, y] = this.projection.pixel(across, ys[i]);
+      this.context.moveTo(x, y);
+      this.context.lineTo(x, clamp(y1 + ((x - x1) * (y2 - y1)) / (x2 - x1), -1e4, 1e4));
+    });
+    this.context.stroke();
+  }
+
+  arrow(mark, track) {
+    const [[x1, y1], [x2, y2]] = [this.now(mark, track), this.now(mark, track, 0, "2")];
+    const length = Math.hypot(x2 - x1, y2 - y1);
+    if (!(length > 4)) return;
+    const [angle, barb] = [Math.atan2(y2 - y1, x2 - x1), Math.min(9 * this.theme.scale, length / 2)];
+    const wing = (turn) => [x2 - barb * Math.cos(angle + turn), y2 - barb * Math.sin(angle + turn)];
+    this.stroke([[x1, y1], [x2, y2], wing(0.45), [x2, y2], wing(-0.45)]);
+    this.label(mark, [x2, y2]);
+  }
+
+  /** An upright line across the whole plot. */
+  rule(mark, track) {
+    const { top, height } = this.projection.box;
+    const [x] = this.projection.pixel(track.value(mark.x, 0), this.projection.value(0, top).y);
+    this.stroke([
+      [x, top],
+      [x, top + height],
+    ]);
+    this.label(mark, [x, top + height / 2]);
+  }
+
+  label({ label, colour }, [x, y]) {
+    if (label && !Number.isNaN(x + y)) this.labels.push({ label, colour, x, y });
+  }
+
+  /** Each label goes to the first free place beside its point, and stays inside the plot. */
+  writeLabels() {
+    const { context, theme } = this;
+    const { left, top, width, height } = this.projection.box;
+    const [size, taken] = [13 * theme.scale, []];
+    Object.assign(context, { font: `600 ${size}px ${theme.font}`, globalAlpha: 1, lineWidth: 3 * theme.scale });
+    context.strokeStyle = theme.colour("@paper/0.85");
+    for (const { label, colour, x, y } of this.labels) {
+      const span = context.measureText(label).width;
+      const across = clamp(x + 0.7 * size, left + 2, left + width - span - 3);
+      const places = [-0.7, -1.8, -2.9, 2.4, -4, 3.5, -5.1, 4.6, 5.7, -6.2].map((lines) =>
+        clamp(clamp(y, top, top + height) + lines * size, top + size, top + height - 4),
+      );
+      const clashes = (down) => (other) =>
+        Math.abs(other.down - down) < size && across < other.across + other.span && other.across < across + span;
+      const down = places.find((place) => !taken.some(clashes(place))) ?? places[0];
+      taken.push({ across, down, span });
+      context.fillStyle = theme.colour(colour);
+      context.strokeText(label, across, down);
+      context.fillText(label, across, down);
+    }
+  }
+}

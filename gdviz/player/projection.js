@@ -1,0 +1,58 @@
+// From a plot's coordinates to pixels, read from Plotly's own layout so that it follows zoom, pan and turn.
+
+const FAR = 20000;
+
+function scale(axis, flipped) {
+  const [from, to] = axis.range.map((end) => axis.r2l(end));
+  const [start, length] = flipped ? [axis._offset + axis._length, -axis._length] : [axis._offset, axis._length];
+  const log = axis.type === "log";
+  return {
+    pixel: (value) => start + ((log ? Math.log10(value) : value) - from) * (length / (to - from)),
+    value(pixel) {
+      const linear = from + ((pixel - start) / length) * (to - from);
+      return log ? 10 ** linear : linear;
+    },
+  };
+}
+
+/** A canvas loses a line to a point far outside it, so such a point is drawn nearer, in the same direction. */
+function near(x, y) {
+  const [across, down] = [x, y].map((value) => Math.min(Math.max(value, -1e300), 1e300));
+  const shrink = Math.min(1, FAR / Math.max(Math.abs(across), Math.abs(down)));
+  return [across * shrink, down * shrink];
+}
+
+function flat({ xaxis, yaxis }) {
+  const [x, y] = [scale(xaxis, false), scale(yaxis, true)];
+  return {
+    box: { left: xaxis._offset, top: yaxis._offset, width: xaxis._length, height: yaxis._length },
+    pixel: (across, up) => near(x.pixel(across), y.pixel(up)),
+    value: (across, down) => ({ x: x.value(across), y: y.value(down) }),
+  };
+}
+
+const times = (matrix, vector) =>
+  [0, 1, 2, 3].map((row) => vector.reduce((sum, part, column) => sum + matrix[column * 4 + row] * part, 0));
+
+function solid({ scene, width, height }) {
+  const { glplot, dataScale } = scene._scene;
+  const { model, view, projection } = glplot.cameraParams;
+  const ranges = [scene.xaxis.range, scene.yaxis.range, scene.zaxis.range];
+  return {
+    box: { left: 0, top: 0, width, height },
+    pixel(...place) {
+      const outside = place.some((value, i) => value < ranges[i][0] || value > 2 * ranges[i][1] - ranges[i][0]);
+      if (outside) return [Number.NaN, Number.NaN];
+      const scaled = [...place.map((value, i) => value * dataScale[i]), 1];
+      const [x, y, , w] = times(projection, times(view, times(model, scaled)));
+      return w > 0 ? near(((1 + x / w) * width) / 2, ((1 - y / w) * height) / 2) : [Number.NaN, Number.NaN];
+    },
+  };
+}
+
+/** Null until the plot has been drawn, and for a 3-D plot where the browser has no WebGL. */
+export function projectionOf(plot) {
+  const layout = plot._fullLayout;
+  if (layout?.scene) return layout.scene._scene?.glplot ? solid(layout) : null;
+  return layout?.xaxis?._length ? flat(layout) : null;
+}

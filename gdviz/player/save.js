@@ -1,0 +1,123 @@
+// Taking a run away. Pictures are put together here from the plots and their marks; the server builds the rest.
+
+import { h, iconButton, setText } from "./dom.js";
+import { Pen } from "./marks.js";
+import { projectionOf } from "./projection.js";
+import { describe } from "./readout.js";
+import { Timeline } from "./timeline.js";
+
+const VIDEO_TYPES = ["video/mp4;codecs=avc1", "video/webm"];
+const EDGE = 12;
+
+export class Save {
+  constructor(player) {
+    this.player = player;
+    const served = { html: "Web page (HTML)", csv: "Every step (CSV)", script: "NumPy script" };
+    const items = [
+      ["This frame (PNG)", () => this.picture()],
+      ["Video", () => this.video()],
+      ...Object.entries(player.link ? served : {}).map(([kind, label]) => [label, () => player.link.file(kind)]),
+    ];
+    const buttons = items.map(([label, make]) => h("button", { type: "button", onclick: () => this.save(make) }, label));
+    this.menu = h("div", { class: "gd-save-menu", hidden: "" }, ...buttons);
+    this.button = iconButton("save", "Save", () => this.open(this.menu.hidden));
+    this.busy = h("span", { class: "gd-busy", role: "status" });
+    this.element = h("div", { class: "gd-save" }, this.busy, this.button, this.menu);
+    this.element.addEventListener("keydown", ({ key }) => key === "Escape" && this.open(false));
+    document.addEventListener("pointerdown", ({ target }) => this.element.contains(target) || this.open(false));
+  }
+
+  open(open) {
+    this.menu.hidden = !open;
+    this.button.setAttribute("aria-expanded", open);
+  }
+
+  async save(make) {
+    this.open(false);
+    setText(this.busy, "Saving…");
+    try {
+      const [blob, download] = await make();
+      const href = URL.createObjectURL(blob);
+      h("a", { href, download }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    } catch (error) {
+      this.player.report.complain(error.message);
+    }
+    setText(this.busy, "");
+  }
+
+  /** A canvas, and a function that draws the whole player on it at any time. */
+  async sheet(zoom) {
+    const { panels, theme, scene, tracks } = this.player;
+    const [base, line] = [this.player.frame(), 24 * theme.scale];
+    const stills = await Promise.all(
+      panels.map(async ({ plot, size, spec }) => {
+        const image = new Image();
+        image.src = await Plotly.toImage(plot, { format: "png", ...size, scale: zoom });
+        await image.decode();
+        return { image, size, spec, projection: projectionOf(plot) };
+      }),
+    );
+    const width = stills.reduce((sum, { size }) => sum + size.width + EDGE, EDGE);
+    const height = Math.max(...stills.map(({ size }) => size.height)) + 2 * line + 2 * EDGE;
+    const even = (length) => 2 * Math.round((length * zoom) / 2); // Video coders need even sides.
+    const canvas = h("canvas", { width: even(width), height: even(height) });
+    const context = canvas.getContext("2d");
+    const write = (text, x, y, room) => {
+      Object.assign(context, { font: `${14 * theme.scale}px ${theme.font}`, fillStyle: theme.colour("@ink") });
+      context.fillText(text, x, y, room);
+    };
+    const draw = (time) => {
+      context.setTransform(zoom, 0, 0, zoom, 0, 0);
+      context.fillStyle = theme.colour("@paper");
+      context.fillRect(0, 0, width + 2, height + 2);
+      const racer = scene.racers[scene.focus];
+      const fields = describe(racer, tracks[racer.track], tracks[racer.track].at(time).row);
+      write([racer.title, ...fields.map((field) => field.join(" "))].join("     "), EDGE, height - EDGE, width - 2 * EDGE);
+      context.translate(EDGE, EDGE + line);
+      for (const { image, size, spec, projection } of stills) {
+        write([spec.title, spec.note].filter(Boolean).join(" · "), 0, -line / 2, size.width);
+        context.drawImage(image, 0, 0, size.width, size.height);
+        if (projection) new Pen(context, projection, { ...base, time, stepping: false }).draw(spec.marks);
+        context.translate(size.width + EDGE, 0);
+      }
+    };
+    return { canvas, draw };
+  }
+
+  async picture() {
+    const { time } = this.player.timeline;
+    const { canvas, draw } = await this.sheet(2);
+    draw(time);
+    return [await new Promise((resolve) => canvas.toBlob(resolve)), "gdviz.png"];
+  }
+
+  /** The browser records in real time, so this takes as long as the run takes to play. */
+  async video() {
+    const { scene } = this.player;
+    const mimeType = VIDEO_TYPES.find((type) => window.MediaRecorder?.isTypeSupported(type));
+    if (!mimeType) throw new Error("This browser cannot record video.");
+    const { canvas, draw } = await this.sheet(1);
+    const [clock, chunks] = [new Timeline(), []];
+    clock.load(scene.timeline);
+    draw(0);
+    const recorder = new MediaRecorder(canvas.captureStream(30), { mimeType, videoBitsPerSecond: 6e6 });
+    recorder.addEventListener("dataavailable", ({ data }) => chunks.push(data));
+    const stopped = new Promise((resolve) => recorder.addEventListener("stop", resolve));
+    recorder.start();
+    const length = clock.seconds + 1; // It rests a moment on the last frame.
+    let [before, played] = [performance.now(), 0];
+    while (played < length && this.player.scene.run === scene.run) {
+      const now = await new Promise(requestAnimationFrame);
+      played += Math.min(Math.max(now - before, 0) / 1000, 0.1);
+      before = now;
+      clock.share = played / (clock.seconds || 1e-9);
+      draw(clock.time);
+      setText(this.busy, `Recording ${Math.min(100, Math.round((100 * played) / length))}%`);
+    }
+    recorder.stop();
+    await stopped;
+    if (played < length) throw new Error("The recording stopped, because the run changed.");
+    return [new Blob(chunks, { type: mimeType }), `gdviz.${mimeType.match(/mp4|webm/)[0]}`];
+  }
+}

@@ -1,0 +1,46 @@
+// Scenes name their colours ("@ink", "@racer0/0.2"); the style sheet says what they are.
+
+export class Theme {
+  constructor(root) {
+    this.root = root;
+    this.key = "";
+  }
+
+  /** Follow the page's light or dark look. Returns whether anything changed. */
+  refresh() {
+    const page = getComputedStyle(this.root.parentElement);
+    const dark = Number(page.color.match(/[\d.]+/g)[1]) > 128;
+    this.root.classList.toggle("gd-dark", dark);
+    const style = getComputedStyle(this.root);
+    this.scale = Number.parseFloat(style.fontSize) / 14;
+    this.font = style.fontFamily;
+    const key = `${dark} ${this.scale}`;
+    if (key === this.key) return false;
+    this.key = key;
+    this.style = style;
+    this.colours = new Map();
+    return true;
+  }
+
+  colour(name) {
+    if (!this.colours.has(name)) {
+      const [variable, opacity] = name.slice(1).split("/");
+      const hex = this.style.getPropertyValue(`--gd-${variable}`).trim();
+      const channels = [1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16));
+      this.colours.set(name, `rgba(${channels},${opacity ?? 1})`);
+    }
+    return this.colours.get(name);
+  }
+
+  /** A copy of part of a figure with its colours filled in and its lines sized for the room. */
+  dress(value, key = "") {
+    if (typeof value === "string") return /color/.test(key) && value[0] === "@" ? this.colour(value) : value;
+    if (typeof value === "number") return key === "width" || key === "thickness" ? value * this.scale : value;
+    if (Array.isArray(value)) return value.map((item) => this.dress(item, key));
+    if (!value || typeof value !== "object") return value;
+    const entries = Object.entries(value).map(([name, item]) => [name, this.dress(item, name)]);
+    const dressed = Object.fromEntries(entries);
+    if (key === "marker" && dressed.size) dressed.size *= this.scale;
+    return dressed;
+  }
+}

@@ -1,0 +1,118 @@
+"""Each open tab's settings and upload. Pages and the player's routes both work on these."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable, Mapping
+
+from gdviz import settings
+from gdviz.settings import Query
+from gdviz.study import lessons, memo
+from gdviz.study.uploads import Upload
+
+GRACE_SECONDS = 120  # How long a dropped connection may take to come back.
+
+
+class Visitor:
+    """One browser tab. Its `token` is secret, and is the only way a route can reach it."""
+
+    def __init__(self, session: str) -> None:
+        self.session, self.token = session, secrets.token_urlsafe(24)
+        self.page = ""
+        self.queries: dict[str, Query] = {}
+        self.upload: Upload | None = None
+        self.version = 0  # Counts changes, so the player can tell a late scene from a new one.
+        self.last_seen = time.monotonic()
+        self._data: Query = {}  # The data settings in use, which follow the visitor from page to page.
+        self._lock = threading.RLock()
+
+    def state(self) -> tuple[str, Query, int]:
+        """The page, its settings and their version, all from one moment."""
+        with self._lock:
+            return self.page, self.queries[self.page], self.version
+
+    def open(self, page: str, query: Query) -> None:
+        """Go to a page with exactly these settings."""
+        with self._lock:
+            self.queries[page] = query
+            self.page, self.version = page, self.version + 1
+            self._data = settings.with_role(page, query, "data") if settings.uses_data(query) else self._data
+            if self.upload and self._data.get("digest") == self.upload.digest:
+                self.upload.choices = self._data
+
+    def resume(self, page: str) -> None:
+        """Go to a page as it was left, bringing along the data that is now in use."""
+        with self._lock:
+            query = self.queries.get(page) or settings.defaults(page)
+            query = query | {name: settings.DEFAULTS[page][name] for name in ("lesson", "beat", "present")}
+            if self._data and "data" in query:
+                query = self._with_data(page, query, self._data)
+            self.open(page, query)
+
+    def change(self, changes: Mapping[str, str]) -> None:
+        """Change some settings of the current page, or raise an InputError and change none."""
+        with self._lock:
+            page, query, _ = self.state()
+            if changes.get("data") == "upload" and self.upload:
+                self.open(page, self._with_data(page, query, self.upload.choices))
+            else:
+                self.open(page, settings.changed(page, query, changes))
+
+    def take(self, upload: Upload) -> None:
+        """Switch to a new upload. If it is the file that a link asked for, the link's settings stay."""
+        with self._lock:
+            self.discard_upload()
+            self.upload = upload
+            page, query, _ = self.state()
+            self.open(page, query if query["digest"] == upload.digest else self._with_data(page, query, upload.choices))
+
+    def turn(self, beats: int) -> None:
+        """Move through the lessons. From outside them, any move leads to the first."""
+        with self._lock:
+            _, query, _ = self.state()
+            course, place = lessons.course(), lessons.place_in_course(query)
+            beat = course[0 if place is None else min(max(place + beats, 0), len(course) - 1)]
+            self.open(beat.page, beat.query | {"present": query["present"]})
+
+    def discard_upload(self) -> None:
+        """Let go of the upload and all that was made from it."""
+        if self.upload:
+            memo.forget(self.upload.id)
+        self.upload = None
+
+    @staticmethod
+    def _with_data(page: str, query: Query, data: Query) -> Query:
+        """A new file starts from settings under which any data converges."""
+        if data["data"] == "upload" and data["digest"] != query["digest"]:
+            kept = {name: query[name] for name in ("landscape", "racers", "clock", "present") if name in query}
+            return settings.defaults(page) | kept | data | ({"rates": "each"} if "rates" in query else {})
+        return settings.changed(page, query, data)
+
+
+_visitors: dict[str, Visitor] = {}
+
+
+def admit(session: str) -> Visitor:
+    """Make the visitor for a new session."""
+    visitor = Visitor(session)
+    _visitors[visitor.token] = visitor
+    return visitor
+
+
+def find(token: object) -> Visitor | None:
+    """The visitor who holds this token."""
+    return _visitors.get(token) if isinstance(token, str) else None
+
+
+def sweep(is_connected: Callable[[str], bool], now: float) -> int:
+    """Forget those who have been gone for a while, and return how many there were."""
+    gone = []
+    for visitor in list(_visitors.values()):
+        if is_connected(visitor.session):
+            visitor.last_seen = now
+        elif now - visitor.last_seen > GRACE_SECONDS:
+            gone.append(visitor)
+    for visitor in gone:
+        del _visitors[visitor.token]
+        visitor.discard_upload()
+    return len(gone)

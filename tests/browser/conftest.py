@@ -1,0 +1,149 @@
+import os
+from contextlib import contextmanager
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.harness import PLAYER, Server, find_chromium, launch
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not find_chromium():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("No Chromium on PATH, so the browser tests cannot run.")
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture(scope="session")
+def server():
+    with Server() as running:
+        yield running
+
+
+class Tab:
+    """A page of the app, with what the tests do to it."""
+
+    def __init__(self, page):
+        self.page, self.player = page, page.locator(PLAYER)
+        self.diagnosis, self.status = page.locator(".gd-diagnosis"), page.locator(".gd-status")
+
+    @property
+    def query(self):
+        return dict(parse_qsl(urlsplit(self.page.url).query))
+
+    def url_has(self, name, value=None, differing_from=None):
+        self.page.wait_for_function(
+            """([name, value, other]) => {
+                const text = new URLSearchParams(location.search).get(name);
+                return text !== null && text !== other && (value === null || text === value);
+            }""",
+            arg=[name, value, differing_from],
+        )
+        return self.query[name]
+
+    @contextmanager
+    def new_run(self):
+        before = self.player.get_attribute("data-run")
+        yield
+        expect(self.player).not_to_have_attribute("data-run", before)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=name in ("Play", "Pause", "auto", "limit", "best"))
+
+    def type(self, label, text):
+        box = self.page.get_by_role("textbox", name=label, exact=True)
+        box.fill(text)
+        box.press("Enter")
+
+    def choose(self, name, option):
+        self.page.locator(f".st-key-field-{name}").get_by_role("combobox").click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+
+    def go_to(self, title):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
+        expect(self.page.get_by_role("heading", name=title, exact=True)).to_be_visible()
+
+    def upload(self, name, content):
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        self.page.locator("input[type=file]").set_input_files(file)
+
+    def plot(self, name):
+        return self.page.locator(f'[data-panel="{name}"] .gd-plot')
+
+    def pixel(self, name, x, y):
+        """Where Plotly itself puts a point of a plot."""
+        return self.plot(name).evaluate(
+            """(plot, [x, y]) => {
+                const { xaxis, yaxis } = plot._fullLayout, { left, top } = plot.getBoundingClientRect();
+                return [left + xaxis._offset + xaxis.d2p(x), top + yaxis._offset + yaxis.d2p(y)];
+            }""",
+            [x, y],
+        )
+
+    def is_inked(self, name, x, y):
+        """Whether the moving layer has drawn at a point of a plot."""
+        return self.page.locator(f'[data-panel="{name}"] .gd-area > canvas').evaluate(
+            """(canvas, [x, y]) => {
+                const { left, top, width } = canvas.getBoundingClientRect(), ratio = canvas.width / width;
+                return canvas.getContext("2d").getImageData((x - left) * ratio, (y - top) * ratio, 1, 1).data[3] > 200;
+            }""",
+            self.pixel(name, x, y),
+        )
+
+    def drag(self, begin, end, release=True):
+        self.page.mouse.move(*begin)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=6)
+        if release:
+            self.page.mouse.up()
+
+    def save(self, item):
+        self.button("Save").click()
+        with self.page.expect_download() as download:
+            self.button(item).click()
+        return download.value
+
+
+def centre(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Opens pages, and fails the test on any console error, traceback or request to another host."""
+    contexts, faults = [], []
+
+    def open_page(path, at=None, playing=False, wait=True, offline_ok=False, size=(1280, 720), **options):
+        home = (at or server).url
+        context = browser.new_context(
+            viewport={"width": size[0], "height": size[1]},
+            reduced_motion="no-preference" if playing else "reduce",
+            **options,
+        )
+        contexts.append(context)
+        page = context.new_page()
+        page.set_default_timeout(20_000)
+
+        def block(route):
+            faults.append(f"request to {route.request.url}")
+            route.abort()
+
+        context.route(lambda url: url.startswith("http") and not url.startswith(home), block)
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda message: message.type == "error" and not offline_ok and faults.append(message.text))
+        page.goto(path if path.startswith("file:") else home + path)
+        if wait:
+            page.wait_for_selector(f"{PLAYER}[data-run]")
+        return Tab(page)
+
+    logged = len(server.output())
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults
+    assert "Traceback" not in server.output()[logged:]

@@ -1,0 +1,133 @@
+import re
+import sys
+
+import numpy as np
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from PIL import Image
+from playwright.sync_api import expect
+
+from gdviz.study.lessons import course
+from tests.harness import Server
+from tests.test_lessons import LESSON
+
+FITS = """() => [...document.querySelectorAll(".gd-panel, .gd-controls, .gd-readout, .gd-lesson, .gd-report")].every((part) => {
+    const { top, bottom, right, height } = part.getBoundingClientRect();
+    return top >= 0 && bottom <= innerHeight && right <= innerWidth && (height > 250 || !part.matches(".gd-panel"));
+})"""
+
+
+def test_the_whole_lecture_by_clicker(visit):
+    tab = visit("/", wait=False, playing=True)
+    tab.page.get_by_role("link", name="Present them all").click()
+    caption = tab.page.locator(".gd-presenting .gd-lesson-text")
+    for place, beat in enumerate(course()):
+        expect(caption).to_have_text(beat.text)
+        if beat.is_question:
+            expect(tab.player).to_have_attribute("data-step", "0")
+        elif beat.plays and beat.query["steps"] != "0":
+            expect(tab.player).not_to_have_attribute("data-step", "0")
+        if place in (9, 20):
+            tab.page.wait_for_url(re.compile(f"/{beat.page}.*lesson={beat.lesson}&beat={beat.number}"))
+            tab.page.reload()  # F5
+            expect(caption).to_have_text(beat.text)
+            tab.page.set_viewport_size(
+                {"width": 1920, "height": 1080} if place == 9 else {"width": 1280, "height": 720}
+            )
+        tab.page.wait_for_function(FITS)
+        tab.page.keyboard.press("PageDown")
+    for _ in range(3):
+        tab.page.keyboard.press("PageUp")
+    expect(caption).to_have_text(course()[-4].text)
+    tab.page.keyboard.press("?")
+    expect(tab.page.get_by_role("dialog", name="Keys")).to_be_visible()
+    tab.page.keyboard.press("Escape")
+    tab.page.keyboard.press("Escape")
+    expect(tab.page.get_by_role("heading", name="Line fit")).to_be_visible()
+
+
+def test_it_plays_on_without_the_server_and_recovers_from_its_url(visit):
+    with Server() as server:
+        tab = visit("/parabola?lr=0.9&steps=25&present=1", at=server, offline_ok=True)
+        tab.type("Learning rate", "0.8")
+        tab.url_has("lr", "0.8")
+        tab.page.get_by_label("Learning rate").blur()
+    tab.page.wait_for_timeout(3000)
+    tab.page.keyboard.press("Space")
+    expect(tab.player).to_have_attribute("data-step", re.compile("^[1-9]$"))
+    with server:
+        for _ in range(40):  # Streamlit retries at growing intervals.
+            tab.button("best").click()
+            tab.page.wait_for_timeout(1000)
+            if tab.query["lr"] == "0.5":
+                break
+        assert (tab.query["lr"], tab.query["steps"]) == ("0.5", "25")
+
+
+def test_a_lecturers_own_lessons_in_a_classroom(visit, tmp_path):
+    (tmp_path / "mine.toml").write_text(LESSON.replace('"T"', '"*Mine* [x](y)"'))
+    # A second loopback address stands in for the room's network.
+    code = "from gdviz import cli; cli.local_addresses = lambda: ['127.0.0.2']; cli.main()"
+    options = ["--no-browser", "--classroom", "--lessons", tmp_path / "mine.toml", "--port"]
+    with Server([sys.executable, "-c", code, *options]) as server:
+        assert f"anyone on this network can open http://127.0.0.2:{server.port}" in server.output()
+        tab = visit("/", at=server, wait=False)
+        tab.page.get_by_role("link", name="1. *Mine* [x](y)").click()
+        tab.button("Answer").click()
+        tab.url_has("beat", "2")
+        tab.button("Share").click()
+        expect(tab.page.get_by_alt_text("QR code")).to_be_visible()
+        link = tab.page.get_by_role("dialog").locator("code").inner_text()
+        assert link.startswith(f"http://127.0.0.2:{server.port}/parabola?")
+        if sys.platform == "linux":  # Elsewhere only 127.0.0.1 answers.
+            server.url = f"http://127.0.0.2:{server.port}"
+            phone = visit(link.removeprefix(server.url), at=server)
+            assert phone.player.get_attribute("data-run") == tab.player.get_attribute("data-run")
+
+
+def test_exports(visit, tmp_path):
+    tab = visit("/variants?steps=3&lr=0.05")
+    pixels = np.asarray(Image.open(tab.save("This frame").path()).convert("RGB")).astype(int)
+    third = pixels.shape[1] // 3
+    assert (abs(pixels[:, third : 2 * third] - [0, 132, 95]).max(axis=2) < 12).sum() > 200  # Mini-batch's path.
+    assert len(tab.save("Every step").path().read_text().splitlines()) == 1 + 3 * 4
+    assert "def gradient" in tab.save("NumPy script").path().read_text()
+
+    video = tab.save("Video")
+    video.save_as(tmp_path / video.suggested_filename)
+    viewer = visit((tmp_path / video.suggested_filename).as_uri(), wait=False)
+    viewer.page.wait_for_function("() => document.querySelector('video').videoWidth > 1000")
+
+    tab.save("Web page").save_as(tmp_path / "run.html")
+    saved = visit((tmp_path / "run.html").as_uri(), playing=True, offline=True)
+    expect(saved.player).to_have_attribute("data-step", "3")
+    saved.page.get_by_role("button", name="Mini-batch").click()
+    expect(saved.diagnosis).to_contain_text("Mini-batch ·")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("path", ["/", "/parabola?lr=1.1", "/line-fit?lesson=2&beat=2", "/variants", "/optimisers"])
+def test_axe_finds_nothing_serious(visit, path, scheme):
+    tab = visit(path, wait=path != "/", color_scheme=scheme)
+    expect(tab.page.locator(".gd-table, .st-key-lessons").first).to_be_visible()
+    ours = {"include": [".gd-player", "[data-testid=stHtml]"]}
+    found = Axe().run(tab.page, context=ours).response["violations"]
+    assert not [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")]
+
+
+def test_a_hundred_page_switches_leak_nothing(visit):
+    tab = visit("/line-fit", playing=True)
+    tools = tab.page.context.new_cdp_session(tab.page)
+
+    def after(rounds):
+        for title in ("Parabola", "Variants", "Optimisers", "Line fit") * rounds:
+            with tab.new_run():
+                tab.page.get_by_test_id("stTopNavLink").filter(has_text=title).dispatch_event("click")
+        expect(tab.page.get_by_label("The fit beside")).to_be_visible()
+        tools.send("HeapProfiler.collectGarbage")
+        return tools.send("Memory.getDOMCounters") | tools.send("Runtime.getHeapUsage")
+
+    early, late = after(3), after(22)
+    assert late["nodes"] < 1.3 * early["nodes"]
+    assert late["jsEventListeners"] < 1.3 * early["jsEventListeners"]
+    assert late["usedSize"] < early["usedSize"] + 15e6

@@ -1,0 +1,203 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+from pytest import approx
+
+from tests.browser.conftest import centre
+
+
+def numbers(text):
+    return [float(part) for part in text.split(",")]
+
+
+def test_it_plays_on_arrival_and_the_transport_moves_one_timeline(visit):
+    tab = visit("/parabola?lr=0.1&steps=40", playing=True)
+    expect(tab.button("Pause")).to_be_visible()
+    tab.page.keyboard.press("Space")
+    expect(tab.button("Play")).to_be_visible()
+    tab.button("Restart").click()
+    expect(tab.player).to_have_attribute("data-step", "0")
+    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
+        tab.page.keyboard.press(key)
+    expect(tab.page.locator(".gd-numbers")).to_have_text("step 2x 0.72f(x) −7.3616gradient −2.56")
+    expect(tab.page.locator(".gd-worked")).to_contain_text("x ← 0.72 − 0.1 × (−2.56) = 0.72 − (−0.256) = 0.976")
+    assert tab.is_inked("landscape", 0.72, -7.3616)
+    assert tab.is_inked("loss", 2, -7.3616)
+    assert not tab.is_inked("loss", 20, -9)
+    tab.page.get_by_label("Position in the run").fill("1000")
+    expect(tab.player).to_have_attribute("data-step", "40")
+
+
+def test_reduced_motion_shows_the_finished_run(visit):
+    tab = visit("/line-fit?steps=60")
+    expect(tab.button("Play")).to_be_visible()
+    expect(tab.player).to_have_attribute("data-step", "60")
+    expect(tab.page.get_by_label("The fit beside")).to_contain_text("Exact least squares2.475433.29272")
+
+
+def test_a_changed_control_keeps_the_plot_and_its_zoom(visit):
+    tab = visit("/line-fit", device_scale_factor=2)
+    tab.drag(tab.pixel("landscape", 1, 2), tab.pixel("landscape", 4, 5))
+    read_range = "plot => [plot.kept ??= Math.random(), ...plot._fullLayout.xaxis.range]"
+    zoomed = tab.plot("landscape").evaluate(read_range)
+    assert zoomed[1] > 0
+    with tab.new_run():
+        tab.type("Learning rate", "0.2")
+    tab.button("More").click()
+    with tab.new_run():
+        tab.choose("loss", "½ mean")
+    assert tab.plot("landscape").evaluate(read_range) == approx(zoomed)
+    assert tab.is_inked("landscape", 2.475, 3.293)
+    assert (tab.url_has("loss", "half_mse"), tab.query["lr"]) == ("half_mse", "0.2")
+
+
+def test_the_path_follows_the_start_during_a_drag(visit):
+    tab = visit("/line-fit")
+    with tab.new_run():
+        tab.drag(centre(tab.page.get_by_test_id("gdviz-start")), tab.pixel("landscape", 5, 1), release=False)
+    assert tab.url_has("start") == "auto"
+    tab.page.mouse.up()
+    assert numbers(tab.url_has("start", differing_from="auto")) == approx([5, 1], abs=0.05)
+    tab.page.mouse.click(*tab.pixel("landscape", -1, 5))
+    before = tab.url_has("start", differing_from=tab.query["start"])
+    assert numbers(before) == approx([-1, 5], abs=0.05)
+    tab.page.get_by_test_id("gdviz-start").press("ArrowRight")
+    assert numbers(tab.url_has("start", differing_from=before))[0] > -0.95
+    run = tab.player.get_attribute("data-run")
+    tab.page.reload()
+    expect(tab.player).to_have_attribute("data-run", run)
+
+
+def test_the_rate_slider_and_its_marks(visit):
+    tab = visit("/parabola")
+    slider = tab.page.get_by_label("Rate slider")
+    box = slider.bounding_box()
+    tab.drag(centre(slider), (box["x"] + box["width"], centre(slider)[1]), release=False)
+    expect(tab.status).to_have_text("diverged")
+    tab.page.mouse.up()
+    expect(tab.page.get_by_label("Learning rate")).to_have_value(tab.url_has("lr", differing_from="auto"))
+    tab.button("limit").click()
+    expect(tab.diagnosis).to_contain_text("Bouncing for ever")
+    tab.button("Pin this run").click()
+    tab.button("best").click()
+    expect(tab.diagnosis).to_contain_text("after 1 step")
+    tab.url_has("lr", "0.5")
+    assert "lr=1" in tab.query["ghost"]
+
+
+def test_one_click_cures_the_classic_fit(visit):
+    tab = visit("/line-fit")
+    tab.button("Experiments").click()
+    tab.page.get_by_role("menuitem", name="classic").click()
+    expect(tab.diagnosis).to_contain_text("b is 0.08894 and should be 7.991")
+    expect(tab.page.get_by_text("that is its lesson")).to_be_visible()
+    tab.button("Standardise and use").click()
+    expect(tab.diagnosis).to_contain_text("(1.322, 7.991)")
+    expect(tab.page.locator(".st-key-field-scaling").get_by_role("combobox")).to_have_value("Standardise")
+
+
+def test_the_line_and_the_points_can_be_dragged(visit):
+    tab = visit("/line-fit?data=dozen&start=0,1&steps=0")
+    tab.drag(tab.pixel("data", 0.1, 1), tab.pixel("data", 0.1, 2))
+    assert numbers(tab.url_has("start", differing_from="0,1")) == approx([0, 2], abs=0.05)
+    tab.page.get_by_label("What the data plot shows").select_option("editable")
+    tab.url_has("points", "editable")
+    x, y = tab.plot("data").evaluate("plot => [plot._fullData[0].x[0], plot._fullData[0].y[0]]")
+    tab.drag(tab.pixel("data", x, y), tab.pixel("data", -2, 4))
+    assert [float(part) for part in tab.url_has("edits").split("_")] == approx([0, -2, 4], abs=0.06)
+    tab.page.mouse.click(*tab.pixel("data", 2, -2))
+    expect(tab.page.get_by_text("drag; click")).to_be_visible()
+    assert "~12_" in tab.url_has("edits", differing_from=tab.query["edits"])
+
+
+def test_hover_finds_the_path_while_paused(visit):
+    tab = visit("/parabola?lr=0.1")
+    tab.page.mouse.move(*tab.pixel("landscape", 0.4, -6.44))
+    expect(tab.page.locator(".gd-tip").first).to_have_text(re.compile(r"step 1\s+x 0.4"))
+
+
+def test_a_click_on_the_sweep_sets_the_rate(visit):
+    tab = visit("/line-fit?curve=sweep")
+    tab.page.mouse.click(*tab.pixel("loss", 0.01, 1e-3))
+    assert float(tab.url_has("lr", differing_from="auto")) == approx(0.01, rel=0.05)
+
+
+def test_the_3d_camera_stays_through_play_and_a_new_run(visit):
+    tab = visit("/optimisers?view=3d")
+    eye = "plot => Object.values(plot._fullLayout.scene._scene.getCamera().eye)"
+    before, (x, y) = tab.plot("landscape").evaluate(eye), centre(tab.plot("landscape"))
+    tab.drag((x, y), (x + 90, y))
+    tab.page.wait_for_timeout(700)
+    turned = tab.plot("landscape").evaluate(eye)
+    with tab.new_run():
+        tab.type("Learning rate", "0.02")
+    tab.button("Play").click()
+    expect(tab.player).not_to_have_attribute("data-step", re.compile("^(0|300)$"))
+    assert tab.plot("landscape").evaluate(eye) == approx(turned, abs=0.05)
+    assert turned != approx(before, abs=0.2)
+
+
+def test_each_racer_has_its_own_rate_and_one_diverging_spoils_nothing(visit):
+    tab = visit("/optimisers?landscape=rosenbrock")
+    ranges = "plot => plot._fullLayout.xaxis.range"
+    before = tab.plot("landscape").evaluate(ranges)
+    tab.button("Plain descent").click()
+    expect(tab.page.locator(".gd-whose")).to_have_text("Plain descent")
+    tab.type("Learning rate", "0.5")
+    expect(tab.page.get_by_label("How each optimiser did")).to_contain_text(re.compile("diverged.*Adam.*converged"))
+    assert tab.plot("landscape").evaluate(ranges) == before
+
+
+def test_bad_values_get_a_message_beside_their_control(visit):
+    tab = visit("/parabola?lr=0.2&steps=2e6&a=2")
+    expect(tab.page.get_by_role("alert").filter(has_text="steps must be between 0 and 1,000,000")).to_be_visible()
+    run = tab.player.get_attribute("data-run")
+    tab.type("Learning rate", "fast")
+    expect(tab.page.locator(".gd-rate")).to_contain_text("must be a number")
+    tab.type("Or type any f(x)", "x^2 + foo")
+    expect(tab.page.locator(".st-key-field-formula")).to_contain_text("Unknown name “foo”")
+    assert (tab.player.get_attribute("data-run"), tab.query["lr"], tab.query["a"]) == (run, "0.2", "2")
+    tab.type("Or type any f(x)", "x^4 - 2x^2 + x/2")
+    expect(tab.diagnosis).to_contain_text("local minimum")
+
+
+def test_a_long_run_shows_progress_and_a_new_setting_cancels_it(visit):
+    tab = visit("/variants?optimiser=adam&seed=77")
+    tab.button("More").click()
+    tab.type("Steps", "1000000")
+    expect(tab.page.get_by_role("progressbar")).to_be_visible()
+    tab.type("Steps", "33")
+    expect(tab.player).to_have_attribute("data-step", "33")
+    expect(tab.page.get_by_role("progressbar")).to_have_count(0)
+
+
+def test_a_thumb_can_drag_the_start(visit):
+    tab = visit("/line-fit", size=(390, 844), has_touch=True, is_mobile=True)
+    touch = tab.page.context.new_cdp_session(tab.page)
+    for kind, (x, y) in (("touchStart", tab.pixel("landscape", 0, 0)), ("touchMove", tab.pixel("landscape", 4, 5))):
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    dragged = tab.url_has("start", differing_from="auto")
+    assert numbers(dragged) == approx([4, 5], abs=0.1)
+    tab.page.touchscreen.tap(*tab.pixel("landscape", 0, 1))
+    assert numbers(tab.url_has("start", differing_from=dragged)) == approx([0, 1], abs=0.1)
+    assert tab.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "/parabola?a=1e50&b=-1e50&start=1e50&lr=1e50&curve=excess",
+        "/parabola?formula=sqrt(x)&lr=3&curve=sweep",
+        "/line-fit?data=generated&rows=2&x_range=1e9,1000000001&noise=0&curve=log&steps=0",
+        "/variants?data=iris&lr=1e9&clock=epochs&fan=1&band=1&view=3d",
+        "/optimisers?formula=ln(x y)&racers=plain,adagrad,rmsprop,nesterov&lr=1e-300",
+    ],
+)
+def test_extremes_leave_no_blank_plot_and_no_nan(visit, link):
+    tab = visit(link)
+    tab.button("Step back").click()
+    expect(tab.page.get_by_role("heading").first).to_be_visible()
+    assert not re.search(r"\b(NaN|nan|Infinity|inf|undefined)\b", tab.page.inner_text("body"))
+    assert all(plot.locator(".xtick, .gl-container canvas").count() for plot in tab.page.locator(".gd-plot").all())
