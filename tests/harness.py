@@ -59,5 +59,5 @@ def find_chromium():
     return next(filter(None, map(shutil.which, names)), None)
 
 
-def launch(playwright):
-    return playwright.chromium.launch(executable_path=find_chromium(), args=["--enable-unsafe-swiftshader"])
+def launch(playwright, *flags):
+    return playwright.chromium.launch(executable_path=find_chromium(), args=["--enable-unsafe-swiftshader", *flags])

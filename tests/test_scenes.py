@@ -131,7 +131,7 @@ def test_a_pinned_run_stays_while_the_settings_change():
     [
         "/line-fit?data=classic&lr=0.0001&steps=1000",
         "/variants?data=classic",
-        "/variants?lr=0.3",
+        "/variants?lr=0.6",
         "/parabola?lr=1&tol=0.1",
     ],
 )

@@ -72,7 +72,7 @@ def _explain(run: Run, limit: float | None) -> tuple[str, str]:
     if run.status == "converged":
         return _converged(run, limit)
     if run.status == "hovering":
-        return "hovering", _hovering(run)
+        return "hovering", _hovering(run, limit)
     return _short_of_it(run, limit)
 
 
@@ -110,9 +110,11 @@ def _converged(run: Run, limit: float | None) -> tuple[str, str]:
     return "converged", f"It came within 0.1% of the exact answer after {took}, and ended at {where}."
 
 
-def _hovering(run: Run) -> str:
+def _hovering(run: Run, limit: float | None) -> str:
     size = count(run.plan.batch_size or 0, "row")
     above = f"about {figure(jitter(run), 2)} above the best loss of {figure(run.problem.best_loss or 0)}"
+    if limit and run.rates[run.steps // 2] > limit:
+        return f"It lurches, {above}: rate {figure(run.lr)} is past the {figure(limit)} that is safe at {size} a step."
     if run.plan.schedule != CONSTANT:
         return f"The decaying rate has shrunk the jitter, leaving it {above}."
     return (

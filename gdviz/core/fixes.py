@@ -99,9 +99,9 @@ def _quieter(run: Run) -> Iterator[Fix]:
     if plan.schedule == CONSTANT:
         for steps in (run.planned_steps, min(4 * run.planned_steps, plan.max_steps)):
             yield Fix("Let the rate decay", {"schedule": CosineDecay(), "steps": steps, "tol": None})
-    if plan.batch_size and (size := plan.batch_size * 8) < run.problem.rows:
-        if run.planned_steps <= replace(plan, batch_size=size).max_steps:
-            yield Fix(f"Use {words.count(size, 'row')} a batch", {"batch_size": size, "tol": None})
+    size = 8 * (plan.batch_size or 1)
+    if size < run.problem.rows and run.planned_steps <= replace(plan, batch_size=size).max_steps:
+        yield Fix(f"Use {words.count(size, 'row')} a batch", {"batch_size": size, "tol": None})
     if 4 * run.planned_steps <= plan.max_steps:
         yield Fix("Quarter the rate and run longer", {"lr": run.lr / 4, "steps": 4 * run.planned_steps, "tol": None})
 

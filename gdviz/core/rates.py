@@ -98,7 +98,7 @@ def automatic_rate(plan: Plan) -> float:
     values = values[values > 0]
     rate = min(WATCHABLE / values.min(), 1 / values.max()) if values.size else 0.1
     if not problem.quadratic:
-        rate = _tried(plan, min(rate, 1.0) if values.size and values.max() < 1e-3 else rate)
+        rate = _tried(plan, 0.5 / max(values.max(initial=0), 0.1))
     if beta:
         rate *= max(1 - beta, 0.3 if problem.quadratic else 0.1)
     if noise := batch_noise(plan)[0]:

@@ -131,10 +131,7 @@ def _shade(stage: Stage, loss: Array) -> Array:
         return np.zeros_like(loss)
     best = stage.study.problem.best_loss
     above = np.maximum(loss - (np.nanmin(loss) if best is None else best), 0)
-    if stage.study.problem.quadratic:
-        shade = above**0.4
-    else:
-        shade = np.log1p(above / (np.nanquantile(above, 0.04) or 1))
+    shade = above**0.4 if stage.study.problem.quadratic else np.log1p(above / (np.nanquantile(above, 0.04) or 1))
     return shade / (np.nanmax(shade) or 1)
 
 

@@ -202,7 +202,7 @@ class Study:
                 self.problems["steps"] = str(error)
         if self.landscape:
             return self.landscape.steps
-        if isinstance(self.problem, Formula):
-            return 100
+        if not self.problem.quadratic:
+            return 200
         wanted = [rates.ample_steps(racer.plan, racer.usual_lr) for racer in self.racers]
         return int(min(max(steps if steps <= _LONGEST_AUTOMATIC else 1000 for steps in wanted), tightest.max_steps))

@@ -78,8 +78,15 @@ class Page:
         if isinstance(kind, Choice):
             self.choose(name, kind.options, value, width)
         elif isinstance(kind, Choices):
-            self.widget(st.pills, name, list(value), max(width, 330), options=list(kind.options), format_func=kind.options.get,
-                        selection_mode="multi")  # fmt: skip
+            self.widget(
+                st.pills,
+                name,
+                list(value),
+                max(width, 330),
+                options=list(kind.options),
+                format_func=kind.options.get,
+                selection_mode="multi",
+            )
         elif isinstance(kind, Switch):
             self.widget(st.toggle, name, value, width)
         else:

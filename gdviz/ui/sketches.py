@@ -50,7 +50,7 @@ def sketch(page: str) -> str:
 
     def line(points: Array, colour: str, width: float) -> str:
         listed = " ".join(f"{x},{y}" for x, y in placed(points))
-        return f'<polyline points="{listed}" fill="none" stroke="{colour}" stroke-width="{width}" stroke-linejoin="round"/>'
+        return f'<polyline points="{listed}" fill="none" stroke="{colour}" stroke-width="{width}"/>'
 
     shapes = [line(points, "#8a97a899", 1) for points in ground]
     shapes += [f'<circle cx="{x}" cy="{y}" r="1.8" fill="#8a97a8"/>' for x, y in placed(dots)]

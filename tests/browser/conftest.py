@@ -60,7 +60,10 @@ class Tab:
         box.press("Enter")
 
     def choose(self, name, option):
-        self.page.locator(f".st-key-field-{name}").get_by_role("combobox").click()
+        menu = self.page.locator(f".st-key-field-{name}").get_by_role("combobox")
+        menu.scroll_into_view_if_needed()  # A menu closes when the page scrolls.
+        expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+        menu.click()
         self.page.get_by_role("option", name=option, exact=True).click()
 
     def go_to(self, title):
