@@ -18,6 +18,8 @@ from gdviz.core.checks import InputError
 from gdviz.paths import ROOT
 from gdviz.study.lessons import use_lessons
 
+_VIRTUAL = ("docker", "br-", "virbr", "vm", "veth", "tun", "utun", "hyper-v")
+
 
 def main(argv: list[str] | None = None) -> None:
     """Start the app."""
@@ -54,7 +56,7 @@ def _safe_config() -> dict[str, Any]:
 
 
 def _flat(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in table.items():
         flat |= _flat(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
     return flat
@@ -62,16 +64,14 @@ def _flat(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 def local_addresses() -> list[str]:
     """This machine's IPv4 addresses, with the likeliest for a classroom first and virtual adapters last."""
-    found = [
-        (
-            adapter.nice_name.lower().startswith(("docker", "br-", "virbr", "vm", "veth", "tun", "utun", "hyper-v")),
-            ip.ip,
-        )
+    virtual = {
+        ipaddress.IPv4Address(ip.ip): adapter.nice_name.lower().startswith(_VIRTUAL)
         for adapter in ifaddr.get_adapters()
         for ip in adapter.ips
-        if isinstance(ip.ip, str) and not ipaddress.ip_address(ip.ip).is_loopback and not ip.ip.startswith("169.254.")
-    ]
-    return [ip for _, ip in sorted(found, key=lambda one: (one[0], not ipaddress.ip_address(one[1]).is_private))]
+        if ip.is_IPv4
+    }
+    reachable = [ip for ip in virtual if not ip.is_loopback and not ip.is_link_local]
+    return [str(ip) for ip in sorted(reachable, key=lambda ip: (virtual[ip], not ip.is_private))]
 
 
 def classroom_config(addresses: list[str]) -> dict[str, Any]:

@@ -207,6 +207,7 @@ _DEFAULT_VALUES = {
 _RATES = ("lr", *(f"lr_{name}" for name in VARIANTS | OPTIMISERS))
 _PLACE = ("start", "steps", "ghost", "axes", "predict", *_RATES)
 _COLUMNS = ("x", "y", "edits", *_PLACE)
+GENERATOR = ("slope", "offset", "noise", "rows", "x_range", "data_seed")
 READING = ("sheet", "encoding", "separator", "decimal", "header", "dates")
 # What no longer makes sense once a setting changes, and so goes back to its default.
 _OUTDATES = {
@@ -214,7 +215,7 @@ _OUTDATES = {
     "digest": (*READING, *_COLUMNS),
     **dict.fromkeys(("sheet", "separator", "header"), _COLUMNS),
     **dict.fromkeys(("x", "y"), ("edits", *_PLACE)),
-    **dict.fromkeys(("slope", "offset", "noise", "rows", "x_range", "data_seed"), ("edits",)),
+    **dict.fromkeys(GENERATOR, ("edits",)),
     "landscape": _PLACE,
     "formula": ("ghost", *_RATES),
     "intercept": ("start", "ghost", "axes"),

@@ -1,13 +1,13 @@
 """The one kind of refusal, and the checks that raise it."""
 
 from collections.abc import Collection
-from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
 Rows = NDArray[np.int64]
+Truths = NDArray[np.bool_]
 
 LARGEST = 1e50  # Its fourth power, which the noise of a batch needs, still fits in a float.
 
@@ -18,9 +18,9 @@ class InputError(ValueError):
 
 def number(name: str, value: object, low: float = -LARGEST, high: float = LARGEST) -> float:
     """Return `value` as a float if it lies between `low` and `high`."""
-    if isinstance(value, bool) or not isinstance(value, Real):
+    if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating):
         raise InputError(f"{name} must be a number, not {value!r}.")
-    if not (value <= high and -value <= -low):
+    if not low <= (value.item() if isinstance(value, np.generic) else value) <= high:
         raise InputError(f"{name} must be between {low:,.10g} and {high:,.10g}, not {value}.")
     return float(value)
 

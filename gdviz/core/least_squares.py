@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdviz.core.checks import LARGEST, Array, InputError, Rows, numbers, one_of
+from gdviz.core.checks import LARGEST, Array, InputError, Rows, Truths, numbers, one_of
 from gdviz.core.problem import CLOSE, Problem
 
 LOSSES = ("mse", "half_mse", "sse", "half_sse")
@@ -106,7 +106,7 @@ class LeastSquares(Problem):
         b = point[..., len(self.scale) :] - (w @ self.shift)[..., None]
         return np.concatenate([w, b], axis=-1)
 
-    def is_optimal(self, point: Array) -> Array:
+    def is_optimal(self, point: Array) -> Truths:
         same_predictions = self.excess(point) / self._per_mse <= (CLOSE * self._size_y) ** 2
         if not self.unique:
             return same_predictions
@@ -130,14 +130,10 @@ class LeastSquares(Problem):
             return None
         return 1 - float(self.height(self.to_point(params))) / self._per_mse / self._variance_y
 
-    def rescaled(self, scaling: str) -> "LeastSquares":
-        """The same fit under another scaling."""
-        return LeastSquares(self.x, self.y, self.intercept, self.convention, scaling)
-
     @cached_property
     def standardised(self) -> "LeastSquares":
         """The same fit with standardised features."""
-        return self.rescaled("standardise")
+        return LeastSquares(self.x, self.y, self.intercept, self.convention, "standardise")
 
     @cached_property
     def inputs(self) -> Array:
@@ -203,5 +199,5 @@ def _triangular_factor(x: Array, y: Array, mean: Array) -> Array:
     factors = [np.zeros((len(mean), len(mean)))]
     for i in range(0, len(y), _BLOCK):
         block = np.vstack([x[i : i + _BLOCK].T, y[i : i + _BLOCK]]) - mean[:, None]
-        factors.append(np.linalg.qr(block.T, mode="r"))
+        factors.append(np.asarray(np.linalg.qr(block.T, mode="r")))
     return np.linalg.qr(np.vstack(factors[::-1]), mode="r") / np.sqrt(len(y))

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdviz.core.checks import Array, InputError, Rows, numbers
+from gdviz.core.checks import Array, InputError, Rows, Truths, numbers
 
 CLOSE = 1e-3  # Within 0.1% of the answer counts as there.
 
@@ -52,13 +52,13 @@ class Problem(ABC):
         values, directions = self.curvature(self.optimum)  # Subtracting two losses would lose the last digits.
         return ((point - self.optimum) @ directions.T) ** 2 @ values / 2
 
-    def is_optimal(self, point: Array) -> Array:
+    def is_optimal(self, point: Array) -> Truths:
         """Whether a point is within 0.1% of the known optimum."""
         if self.optimum is None or not self.unique:
             return np.full(point.shape[:-1], self.optimum is not None)
         # A minimum at zero has no 0.1% of its own, so there is a floor, which is lower for a steep bowl.
         floor = 0.1 * min(1.0, (self.curvature(self.optimum)[0][-1] / 2) ** -0.5)
-        return (abs(point - self.optimum) <= CLOSE * np.maximum(abs(self.optimum), floor)).all(axis=-1)
+        return np.asarray((abs(point - self.optimum) <= CLOSE * np.maximum(abs(self.optimum), floor)).all(axis=-1))
 
     def is_undefined(self, point: Array, before: Array) -> bool:
         """Whether a step from `before` failed by leaving the function's domain, and not by overflow."""

@@ -67,7 +67,7 @@ def build(node: Node, text: str) -> Any:
         value = float(node.word)
         result = sympy.Integer(int(value)) if value.is_integer() and value < 1e15 else sympy.Float(value)
     elif node.word == "^":
-        result = _raise(*parts, node, text)
+        result = _raise(parts[0], parts[1], node, text)
     else:
         result = (_ARITHMETIC | _BOXES)[node.word](*parts)
     if result.has(sympy.zoo, sympy.nan):

@@ -43,7 +43,8 @@ def standalone_html(study: Study) -> str:
         f"gdviz/{path.name}": _as_url(re.sub(rb'from "\./', b'from "gdviz/', path.read_bytes()))
         for path in PLAYER.glob("*.js")
     }
-    scene = make_scene(study) | {"present": False, "lesson": None}
+    scene = make_scene(study)
+    scene.update(present=False, lesson=None)
     for racer in scene["racers"]:  # With no server to ask, each racer brings its own diagnosis.
         other = (
             Study(study.page, study.query | {"focus": racer["track"]}, study.upload)

@@ -119,7 +119,8 @@ export class Handles {
     const line = points ? null : spec.line;
     const track = (mark) => pen.frame.tracks[mark.track];
     this.put(this.start, pen && start && pen.pixel(start, track(start), 0));
-    for (const [i, grip] of this.grips.entries()) this.put(grip, pen && line && pen.now(line, track(line), 0, i ? "2" : ""));
+    for (const [i, grip] of this.grips.entries())
+      this.put(grip, pen && line && pen.now(line, track(line), 0, i ? "2" : ""));
     if (start) this.start.dataset.testid = "gdviz-start";
     area.classList.toggle("gd-editing", Boolean(points));
   }

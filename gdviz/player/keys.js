@@ -1,6 +1,7 @@
 // The keyboard, and a presenter's clicker, which sends Page Down and Page Up.
 
-const OWN_KEYS = "input:not([type=range]), textarea, select, [role=dialog], [role=listbox], [role=menu], [role=combobox]";
+const OWN_KEYS =
+  "input:not([type=range]), textarea, select, [role=dialog], [role=listbox], [role=menu], [role=combobox]";
 
 export function onKey(player, event) {
   const { target, key } = event;

@@ -19,7 +19,10 @@ export class Panel {
   constructor(player) {
     this.player = player;
     this.title = h("span", { class: "gd-title" });
-    this.menu = h("select", { class: "gd-menu", onchange: () => player.set({ [this.spec.menu.setting]: this.menu.value }) });
+    this.menu = h("select", {
+      class: "gd-menu",
+      onchange: () => player.set({ [this.spec.menu.setting]: this.menu.value }),
+    });
     this.note = h("span", { class: "gd-panel-note" });
     this.undo = h("button", { type: "button", class: "gd-link", onclick: () => player.set(this.spec.undo) }, "reset");
     this.plot = h("div", { class: "gd-plot", role: "group" });
@@ -46,7 +49,9 @@ export class Panel {
     const options = JSON.stringify(spec.menu.options);
     if (options !== this.options) {
       this.options = options;
-      this.menu.replaceChildren(...Object.entries(spec.menu.options).map(([value, text]) => h("option", { value }, text)));
+      this.menu.replaceChildren(
+        ...Object.entries(spec.menu.options).map(([value, text]) => h("option", { value }, text)),
+      );
       this.menu.setAttribute("aria-label", `What the ${spec.name} plot shows`);
     }
     this.menu.value = spec.menu.value;
@@ -76,14 +81,23 @@ export class Panel {
       font: { family: theme.font, size: 12 * unit, color: theme.colour("@soft") },
       modebar: { bgcolor: theme.colour("@paper/0.8"), color: theme.colour("@soft"), activecolor: theme.colour("@ink") },
       hovermode: "closest",
-      hoverlabel: { bgcolor: theme.colour("@paper"), bordercolor: theme.colour("@line"), font: { color: theme.colour("@ink") } },
+      hoverlabel: {
+        bgcolor: theme.colour("@paper"),
+        bordercolor: theme.colour("@line"),
+        font: { color: theme.colour("@ink") },
+      },
       ...(layout.scene || CONFIG.displayModeBar ? {} : { dragmode: false }),
     };
     for (const axis of [layout.xaxis, layout.yaxis].filter(Boolean)) {
       axis.title.font = { size: 13 * unit };
-      axis.nticks = Math.min(axis.nticks, Math.max(3, Math.round((axis === layout.xaxis ? width / 60 : height / 45) / unit)));
+      axis.nticks = Math.min(
+        axis.nticks,
+        Math.max(3, Math.round((axis === layout.xaxis ? width / 60 : height / 45) / unit)),
+      );
     }
-    const buttons = layout.scene ? ["resetCameraDefault3d"] : ["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", this.resetButton()];
+    const buttons = layout.scene
+      ? ["resetCameraDefault3d"]
+      : ["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", this.resetButton()];
     const first = !this.plot.on;
     await Plotly.react(this.plot, data, { ...common, ...layout }, { ...CONFIG, modeBarButtons: [buttons] });
     for (const event of first ? ["plotly_relayout", "plotly_relayouting"] : []) {

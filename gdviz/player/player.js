@@ -31,12 +31,27 @@ export class Player {
       (Part) => new Part(this),
     );
     this.rate = link && new Rate(this);
-    this.pin = iconButton("pin", "Pin", () => (this.scene.pinned ? this.set({ ghost: "" }) : this.commit({ kind: "pin" })));
+    this.pin = iconButton("pin", "Pin", () =>
+      this.scene.pinned ? this.set({ ghost: "" }) : this.commit({ kind: "pin" }),
+    );
     this.present = iconButton("present", "Present", () => this.set({ present: this.scene.present ? "0" : "1" }));
     const save = new Save(this).element;
     const tools = h("div", { class: "gd-tools" }, ...(link ? [this.pin, save, this.present] : [save]));
-    const controls = h("div", { class: "gd-controls" }, this.transport.element, ...(link ? [this.rate.element] : []), tools);
-    this.element.append(this.lecture.element, this.grid, controls, this.readout.element, this.report.element, this.lecture.keys);
+    const controls = h(
+      "div",
+      { class: "gd-controls" },
+      this.transport.element,
+      ...(link ? [this.rate.element] : []),
+      tools,
+    );
+    this.element.append(
+      this.lecture.element,
+      this.grid,
+      controls,
+      this.readout.element,
+      this.report.element,
+      this.lecture.keys,
+    );
     new ResizeObserver(() => this.refresh()).observe(this.grid);
     window.addEventListener("resize", () => this.wake()); // The pixel ratio can change while no size does.
     window.addEventListener("keydown", (event) => onKey(this, event));
@@ -112,7 +127,11 @@ export class Player {
     if (at) {
       Object.assign(timeline, { playing: false, time: at === "start" ? 0 : timeline.end });
       this.held = false;
-    } else if (scene.lesson && !scene.lesson.plays && (arrived || (scene.lesson.question && scene.run !== before.run))) {
+    } else if (
+      scene.lesson &&
+      !scene.lesson.plays &&
+      (arrived || (scene.lesson.question && scene.run !== before.run))
+    ) {
       Object.assign(timeline, { playing: false, time: 0 });
     } else if (this.held) {
       timeline.step(this.track, 0);
@@ -135,7 +154,15 @@ export class Player {
     const { timeline, tracks, theme, scene, whole } = this;
     const ahead = !scene.lesson?.question;
     const stepping = ahead && !timeline.playing && !this.dragging && timeline.time < this.track.clock.at(-1);
-    return { time: timeline.time, tracks, theme, whole: whole && ahead, ahead, stepping, crowded: scene.racers.length > 1 };
+    return {
+      time: timeline.time,
+      tracks,
+      theme,
+      whole: whole && ahead,
+      ahead,
+      stepping,
+      crowded: scene.racers.length > 1,
+    };
   }
 
   /** Paint at least this many more frames. Nothing is painted while nothing moves. */
@@ -147,8 +174,8 @@ export class Player {
   tick(now) {
     this.pending = null;
     if (!this.element.isConnected || !this.panels[0]?.size || this.drawing) return;
-    if (this.timeline.playing) this.timeline.advance(Math.min((now - (this.then ?? now)) / 1000, 0.1));
-    this.then = this.timeline.playing ? now : null;
+    if (this.timeline.playing) this.timeline.advance(Math.min((now - (this.lastTick ?? now)) / 1000, 0.1));
+    this.lastTick = this.timeline.playing ? now : null;
     const frame = this.frame();
     const { row } = this.track.at(frame.time);
     const step = this.track.value(this.racer.step, row);

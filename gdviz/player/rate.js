@@ -13,7 +13,13 @@ export class Rate {
       this.slider.addEventListener(event, () => player.dragging && player.release(gesture()));
     }
     this.marks = h("div", { class: "gd-rate-marks" });
-    this.box = h("input", { type: "text", id: "gd-rate", inputmode: "decimal", autocomplete: "off", spellcheck: "false" });
+    this.box = h("input", {
+      type: "text",
+      id: "gd-rate",
+      inputmode: "decimal",
+      autocomplete: "off",
+      spellcheck: "false",
+    });
     this.box.addEventListener("input", () => {
       this.typing = true;
     });

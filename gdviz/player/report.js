@@ -8,7 +8,12 @@ export class Report {
     this.status = h("span", { class: "gd-status" });
     this.text = h("span");
     this.fix = h("button", { type: "button", class: "gd-fix", onclick: () => player.set(this.changes) });
-    this.diagnosis = h("div", { class: "gd-diagnosis" }, h("p", { "aria-live": "polite" }, this.status, this.text), this.fix);
+    this.diagnosis = h(
+      "div",
+      { class: "gd-diagnosis" },
+      h("p", { "aria-live": "polite" }, this.status, this.text),
+      this.fix,
+    );
     this.worked = h("div", { class: "gd-worked", hidden: "" });
     this.problem = h("p", { class: "gd-trouble", role: "alert", hidden: "" });
     this.element = h("div", { class: "gd-report" }, this.problem, this.diagnosis, this.worked);

@@ -18,7 +18,9 @@ export class Save {
       ["Video", () => this.video()],
       ...Object.entries(player.link ? served : {}).map(([kind, label]) => [label, () => player.link.file(kind)]),
     ];
-    const buttons = items.map(([label, make]) => h("button", { type: "button", onclick: () => this.save(make) }, label));
+    const buttons = items.map(([label, make]) =>
+      h("button", { type: "button", onclick: () => this.save(make) }, label),
+    );
     this.menu = h("div", { class: "gd-save-menu", hidden: "" }, ...buttons);
     this.button = iconButton("save", "Save", () => this.open(this.menu.hidden));
     this.busy = h("span", { class: "gd-busy", role: "status" });
@@ -73,7 +75,12 @@ export class Save {
       context.fillRect(0, 0, width + 2, height + 2);
       const racer = scene.racers[scene.focus];
       const fields = describe(racer, tracks[racer.track], tracks[racer.track].at(time).row);
-      write([racer.title, ...fields.map((field) => field.join(" "))].join("     "), EDGE, height - EDGE, width - 2 * EDGE);
+      write(
+        [racer.title, ...fields.map((field) => field.join(" "))].join("     "),
+        EDGE,
+        height - EDGE,
+        width - 2 * EDGE,
+      );
       context.translate(EDGE, EDGE + line);
       for (const { image, size, spec, projection } of stills) {
         write([spec.title, spec.note].filter(Boolean).join(" · "), 0, -line / 2, size.width);

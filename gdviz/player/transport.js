@@ -8,7 +8,13 @@ export class Transport {
     const { timeline } = player;
     this.play = iconButton("play", "Play", () => player.toggle());
     this.play.classList.add("gd-play");
-    this.scrubber = h("input", { type: "range", min: 0, max: 1000, "aria-label": "Position in the run", class: "gd-scrub" });
+    this.scrubber = h("input", {
+      type: "range",
+      min: 0,
+      max: 1000,
+      "aria-label": "Position in the run",
+      class: "gd-scrub",
+    });
     this.scrubber.addEventListener("input", () => player.scrub(this.scrubber.value / 1000));
     const speeds = [0.25, 0.5, 1, 2, 4].map((speed) => h("option", { value: speed }, `${speed}×`));
     const speed = h("select", { "aria-label": "Speed", class: "gd-menu" }, ...speeds);

@@ -161,7 +161,9 @@ def _contour(stage: Stage) -> Panel:
             for axis, ends in zip(study.axes, window.ends, strict=True)
         )
         y_axis |= {} if window.stretched else {"scaleanchor": "x"}
-        return figures.figure([contour, figures.minimum_marker(*places.T, label, side)], x_axis, y_axis)
+        return figures.figure(
+            [contour, figures.minimum_marker(places[:, 0], places[:, 1], label, side)], x_axis, y_axis
+        )
 
     marks = [*_trails(stage), *_fan(stage), *_momentum(stage), _step_arrow(stage)]
     key = (*study.key, "contour", *study.axes, *window.ends)
@@ -233,7 +235,8 @@ def _surface(stage: Stage) -> Panel:
         }
         height = "log₁₀(1 + height)" if tall else loss_title(study.problem)
         titles = [*(study.problem.names[axis] for axis in study.axes), height]
-        ranges = [*window.ends, figures.padded(*raised(np.array([floor, seen.max()])), 0.02)]
+        low, high = raised(np.array([floor, seen.max()]))
+        ranges = [*window.ends, figures.padded(low, high, 0.02)]
         scene: Json = {
             f"{name}axis": {"title": {"text": title}, "range": list(ends), "gridcolor": "@line", "nticks": 4}
             | {"showspikes": False, "zeroline": False}

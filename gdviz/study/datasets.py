@@ -11,7 +11,7 @@ from gdviz.core.checks import Array, InputError
 from gdviz.core.descent import Progress
 from gdviz.fields import Number, write
 from gdviz.paths import DATA
-from gdviz.settings import READING, Values
+from gdviz.settings import GENERATOR, READING, Values
 from gdviz.study import memo
 from gdviz.study.uploads import Upload
 from gdviz.tables.data import Data
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 MAX_EDITABLE = 200
 Edits = dict[int, tuple[float, float] | None]  # A row's new place, or None if it is removed.
-_GENERATOR = ("slope", "offset", "noise", "rows", "x_range", "data_seed")
 
 
 @dataclass(frozen=True)
@@ -89,14 +88,15 @@ def _generated(
     slope: float, offset: float, noise: float, rows: int, x_range: tuple[float, ...] | None, seed: int
 ) -> Example:
     rng = np.random.default_rng(seed)
-    x = rng.uniform(*sorted(x_range or (0, 1)), size=rows)
+    low, high = sorted(x_range or (0, 1))
+    x = rng.uniform(low, high, rows)
     return Example(["x", "y"], np.column_stack([x, slope * x + offset + noise * rng.normal(size=rows)]))
 
 
 def open_table(values: Values, upload: Upload | None, progress: Progress) -> tuple[memo.Key, "Table | Example"]:
     """The table that the settings name, and a key for it."""
     if values["data"] == "generated":
-        recipe = [values[name] for name in _GENERATOR]
+        recipe = [values[name] for name in GENERATOR]
         key = (None, "generated", *recipe)
         return key, memo.remember(key, lambda: _generated(*recipe), lambda table: table.numbers.nbytes)
     if values["data"] != "upload":

@@ -79,7 +79,7 @@ class Study:
     @cached_property
     def data(self) -> Data | None:
         """What is being fitted, on a page that fits."""
-        return self.dataset and self.dataset.data
+        return self.dataset.data if self.dataset else None
 
     @cached_property
     def usual_start(self) -> Array:
@@ -153,9 +153,8 @@ class Study:
             return (None, text, size), memo.remember((None, text, size), lambda: Formula(text, size))
         if self.landscape:
             raise InputError("Type a formula in x and y, such as x^2 + 5y^2.")
-        return (None, "parabola", values["a"], values["b"], values["c"]), Parabola(
-            values["a"], values["b"], values["c"]
-        )
+        terms = [values[name] for name in "abc"]
+        return (None, "parabola", *terms), Parabola(*terms)
 
     def _start(self) -> Array:
         if self.values["start"] is not None:

@@ -38,7 +38,7 @@ class _Block(NamedTuple):
 
     text: memoryview
     line: int
-    count: int
+    rows: int
 
 
 def cut(text: bytes, separator: str, layout: Layout, progress: Callable[[float], None]) -> Cells:
@@ -50,7 +50,7 @@ def cut(text: bytes, separator: str, layout: Layout, progress: Callable[[float],
         return _cut_regular(block, separator, layout) or _cut_ragged(block, separator, layout)
 
     blocks = list(_blocks(text, layout.first))
-    if (rows := sum(block.count for block in blocks)) > limits.MAX_ROWS + MAX_NOTES:
+    if (rows := sum(block.rows for block in blocks)) > limits.MAX_ROWS + MAX_NOTES:
         limits.check(rows, limits.MAX_ROWS, "The file has", "rows")
     parts: list[Cells] = []
     misaligned: dict[int, str] = {}
@@ -104,9 +104,9 @@ def _cut_regular(block: _Block, separator: str, layout: Layout) -> Cells | None:
         )
     except pa.ArrowInvalid:
         return None
-    if len(table) != block.count or any(spare.unique().to_pylist() != [""] for spare in table.columns[width:]):
+    if len(table) != block.rows or any(spare.unique().to_pylist() != [""] for spare in table.columns[width:]):
         return None
-    return Cells(table.columns[:width], np.arange(block.line, block.line + block.count), {})
+    return Cells(table.columns[:width], np.arange(block.line, block.line + block.rows), {})
 
 
 def _cut_ragged(block: _Block, separator: str, layout: Layout) -> Cells:

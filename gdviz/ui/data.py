@@ -1,5 +1,7 @@
 """Choosing data: the source, the columns, and how an uploaded file is read."""
 
+from collections.abc import Callable
+
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -17,7 +19,6 @@ from gdviz.ui import text
 from gdviz.ui.page import Page, apply
 from gdviz.ui.session import acted, current_visitor
 
-_GENERATOR = ("slope", "offset", "noise", "rows", "x_range", "data_seed")
 _LISTED = 200  # Rows left out that are listed one by one.
 
 
@@ -34,7 +35,7 @@ def data_controls(page: Page) -> None:
         with page.popover("Generator") as is_open:
             if is_open:
                 with st.container(key="more", horizontal=True):
-                    page.controls(*_GENERATOR, width=200)
+                    page.controls(*settings.GENERATOR, width=200)
     dataset = page.study and page.study.dataset
     if dataset and (len(dataset.table.usable) > 2 or page.applies("file")):
         _columns(page, dataset)
@@ -47,21 +48,19 @@ def _columns(page: Page, dataset: datasets.Dataset) -> None:
         pair = {"x": write(dataset.features), "y": write(dataset.target)}
         apply(pair | {name: write(st.session_state[f"{page.name}-{name}"]) or pair[name]})
 
-    def menu(name: str, value: object, **more: object) -> None:
-        make, width = (st.multiselect, "stretch") if more else (st.selectbox, 140 if one else "stretch")
-        page.widget(
-            make, name, value, width, options=list(names), format_func=names.get, on_change=chosen, args=(name,), **more
-        )
+    def menu(make: Callable[..., object], name: str, value: object, **more: object) -> None:
+        more |= {"options": list(names), "format_func": names.get, "on_change": chosen, "args": (name,)}
+        page.widget(make, name, value, 140 if one else "stretch", **more)
 
     if one := page.name == "line-fit":
-        menu("x", dataset.features[0])
-        menu("y", dataset.target)
+        menu(st.selectbox, "x", dataset.features[0])
+        menu(st.selectbox, "y", dataset.target)
         return
     with page.popover("Columns") as is_open:
         if is_open:
             with st.container(width=340):
-                menu("x", dataset.features, max_selections=MAX_FEATURES)
-                menu("y", dataset.target)
+                menu(st.multiselect, "x", dataset.features, max_selections=MAX_FEATURES)
+                menu(st.selectbox, "y", dataset.target)
                 _contour_axes(page, [*dataset.unedited.x_names, "intercept"])
 
 

@@ -16,7 +16,7 @@ _SIZE = np.array([240, 100])
 
 def _runs(page: str) -> tuple[list[Run], Data | None]:
     if page == "optimisers":  # Its narrow bowl as a fit to two rows, which spares the home page from loading SymPy.
-        bowl = LeastSquares([[20**0.5, 0], [0, 1]], [0, 0], intercept=False, loss="sse")
+        bowl = LeastSquares(np.diag([20**0.5, 1]), [0, 0], intercept=False, loss="sse")
         racers = ((None, 0.045), (Momentum(), 0.01), (Adam(), 0.15))
         return [descend(bowl, (0.9, -4), lr, 30, optimiser=optimiser) for optimiser, lr in racers], None
     study = Study(page, settings.defaults(page) | ({"lr": "0.85"} if page == "parabola" else {}))
