@@ -1,8 +1,8 @@
 import json
+import os
 from pathlib import Path
 
 import numpy as np
-import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -12,7 +12,6 @@ settings.register_profile("thorough", settings.get_profile("quick"), max_example
 settings.load_profile("quick")
 
 ROOT = Path(__file__).parent.parent
-REAL_FILES = ROOT.parent / "shared" / "real-files"
 
 
 def example(name):
@@ -21,16 +20,14 @@ def example(name):
     return table[:, :-1], table[:, -1]
 
 
-def real_file(name):
-    if not (REAL_FILES / name).exists():
-        pytest.skip("needs third-party files that the project does not ship")
-    return REAL_FILES / name
-
-
-def real_cases():
-    """What is known of the third-party files, where they are present."""
-    listing = REAL_FILES / "expected.json"
-    return json.loads(listing.read_text(encoding="utf-8")) if listing.exists() else []
+def sample_files():
+    """Whole files with their right answers: ours, and those in any folder that GDVIZ_SAMPLES names."""
+    folders = [ROOT / "tests" / "samples", *map(Path, filter(None, [os.environ.get("GDVIZ_SAMPLES")]))]
+    return [
+        case | {"path": folder / case["file"]}
+        for folder in folders
+        for case in json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    ]
 
 
 def random_fit(seed, rows=30, features=1, noise=1.0):

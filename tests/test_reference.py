@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 import gdviz
-from tests.conftest import example, real_file
+from tests.conftest import example
 
 
 def test_parabola_log():
@@ -16,10 +16,9 @@ def test_parabola_log():
     assert run.status == "converged"
 
 
-@pytest.mark.parametrize("source", ["twin", "original"])
-def test_classic_line_fit(source):
-    x, y = example("classic") if source == "twin" else np.loadtxt(real_file("nedrich_data.csv"), delimiter=",").T
-    rel = 1e-9 if source == "twin" else 1e-10
+def test_classic_line_fit():
+    x, y = example("classic")
+    rel = 1e-9
     problem = gdviz.LeastSquares(x, y)
     run = gdviz.descend(problem, lr=0.0001)
     assert run.loss[[0, -1]] == approx([5565.107834483211, 112.61481011613473], rel=rel)
@@ -67,10 +66,9 @@ def test_four_rows(size):
     assert sum(run.status == "stalled" for run in early) > 7
 
 
-def test_nist_norris():
-    y, x = np.loadtxt(real_file("Norris.dat"), skiprows=60).T
-    run = gdviz.descend(gdviz.LeastSquares(x, y, scaling="standardise"))
-    assert run.params == approx([1.00211681802045, -0.262323073774029], rel=1e-10)
+def test_a_fifth_degree_polynomial_keeps_its_digits():
+    powers = np.arange(21.0)[:, None] ** np.arange(1, 6)
+    assert gdviz.LeastSquares(powers, 1 + powers.sum(axis=1)).optimum == approx(np.ones(6), rel=1e-8)
 
 
 @pytest.mark.parametrize(

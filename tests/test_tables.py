@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import gdviz
-from tests.conftest import real_cases, real_file
+from tests.conftest import sample_files
 
 X, Y = [1.5, -0.2, 3.25], [1200, 85300, 7]
 
@@ -285,13 +285,8 @@ def test_only_input_errors_come_out(raw, options):
         assert all(reason for _, reason in data.dropped)
 
 
-@pytest.mark.parametrize("case", real_cases(), ids=lambda case: case["file"])
-def test_real_files(case):
-    data = gdviz.read_table(real_file(case["file"])).select(case["x"], case["y"])
+@pytest.mark.parametrize("case", sample_files(), ids=lambda case: case["file"])
+def test_sample_files(case):
+    data = gdviz.read_table(case["path"]).select(case["x"], case["y"])
     assert (len(data.y), len(data.dropped)) == (case["rows"], case["dropped"])
     assert np.polyfit(data.x, data.y, 1) == approx([case["slope"], case["intercept"]], rel=1e-8)
-
-
-def test_nist_file_with_sixty_lines_above():
-    data = gdviz.read_table(real_file("Norris.dat")).select("x", "y")
-    assert np.polyfit(data.x, data.y, 1) == approx([1.00211681802045, -0.262323073774029])

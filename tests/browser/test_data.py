@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import gdviz
-from tests.conftest import real_cases, real_file
+from tests.conftest import sample_files
 from tests.test_tables import workbook
 
 FILE = "Title\nid;größe;alter;preis\n1;1,5;9;3\n2;2,5;4;5\n3;?;7;6\n4;4;1;8\n5;6;3;12\n".encode()
@@ -83,10 +83,10 @@ def test_names_stay_text_everywhere(visit, tmp_path):
     expect(visit((tmp_path / "run.html").as_uri()).plot("data")).to_contain_text(names[0] + names[2])
 
 
-@pytest.mark.parametrize("case", real_cases(), ids=lambda case: case["file"])
-def test_real_files_converge_untouched(visit, case):
-    tab, table = visit("/line-fit"), gdviz.read_table(real_file(case["file"]))
-    tab.upload(case["file"], real_file(case["file"]).read_bytes())
+@pytest.mark.parametrize("case", sample_files(), ids=lambda case: case["file"])
+def test_sample_files_converge_untouched(visit, case):
+    tab, table = visit("/line-fit"), gdviz.read_table(case["path"])
+    tab.upload(case["file"], case["path"].read_bytes())
     expect(tab.page.get_by_text("How the file was read")).to_be_visible()
     for name, title in (("y", ".ytitle"), ("x", ".xtitle")):
         column = table.names[table.position(case[name])]
