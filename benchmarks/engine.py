@@ -1,0 +1,76 @@
+"""The Python interface against PyTorch, a textbook loop, scikit-learn and pandas."""
+
+import io
+from functools import partial
+from importlib.util import find_spec
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import SGDRegressor
+from sklearn.preprocessing import scale
+
+import gdviz
+from benchmarks.report import big_csv, heading, milliseconds, row
+
+STEPS = 1000
+CASES = {
+    "batch": (None, None, "SGD", {}),
+    "stochastic": (1, None, "SGD", {}),
+    "mini-batch": (16, None, "SGD", {}),
+    "momentum": (None, gdviz.Momentum(), "SGD", {"momentum": 0.9}),
+    "Nesterov": (None, gdviz.Nesterov(), "SGD", {"momentum": 0.9, "nesterov": True}),
+    "AdaGrad": (None, gdviz.AdaGrad(), "Adagrad", {"eps": 1e-8}),
+    "RMSProp": (None, gdviz.RMSProp(), "RMSprop", {"alpha": 0.9}),
+    "Adam": (None, gdviz.Adam(), "Adam", {}),
+}
+
+
+def ours(x, y, scaling="none", **given):
+    run = gdviz.descend(gdviz.LeastSquares(x, y, scaling=scaling), **given)
+    return run.path, run.status
+
+
+def torch_loop(x, y, size, name, options):
+    import torch
+
+    inputs, targets = torch.tensor(np.c_[x, np.ones(len(x))]), torch.tensor(y)
+    params = torch.zeros(2, dtype=torch.float64, requires_grad=True)
+    optimiser, path = getattr(torch.optim, name)([params], lr=0.01, **options), []
+    while len(path) < STEPS:
+        for rows in torch.randperm(len(y)).split(size) if size else [slice(None)]:
+            optimiser.zero_grad()
+            torch.nn.functional.mse_loss(inputs[rows] @ params, targets[rows]).backward()
+            optimiser.step()
+            path.append(params.detach().clone())
+
+
+def textbook_loop(x, y):
+    w = b = 0.0
+    for _ in range(STEPS):
+        errors = w * x + b - y
+        w, b = w - 0.02 * np.mean(errors * x), b - 0.02 * np.mean(errors)
+
+
+def main() -> None:
+    heading("Python")
+    rng = np.random.default_rng(17)
+    x = rng.normal(1, 2, 1_000_000)
+    y = 3 * x - 2 + rng.normal(size=len(x))
+    for title, (size, optimiser, name, options) in CASES.items() if find_spec("torch") else ():
+        mine = milliseconds(partial(ours, x[:100], y[:100], lr=0.01, batch_size=size, optimiser=optimiser), 9)
+        peer = milliseconds(partial(torch_loop, x[:100], y[:100], size, name, options))
+        row(f"`descend`, {title}, 100 rows, against `torch.optim`", mine, peer, "ms", 10)
+    if not find_spec("torch"):
+        print("| `torch.optim` is not installed, so its rows are left out | | | | |")
+    mine, peer = milliseconds(lambda: ours(x, y, lr=0.01)), milliseconds(lambda: textbook_loop(x, y), 3)
+    row("`descend`, 1,000,000 rows, 1,000 steps, against the NumPy loop", mine, peer, "ms", 50)
+    assert ours(x, y, "standardise")[1] == "converged"
+    mine = milliseconds(lambda: ours(x, y, "standardise"))
+    peer = milliseconds(lambda: SGDRegressor().fit(scale(x)[:, None], y), 3)
+    row("A converged line, 1,000,000 rows, against `SGDRegressor`", mine, peer, "ms", 5)
+    clean = big_csv(1_000_000)
+    european = clean.replace(b",", b";").replace(b".", b",")
+    for title, raw, options in (("", clean, {}), (", decimal commas", european, {"sep": ";", "decimal": ","})):
+        mine = milliseconds(lambda raw=raw: gdviz.read_table(raw).select(), 7)
+        peer = milliseconds(lambda raw=raw, options=options: pd.read_csv(io.BytesIO(raw), **options), 7)
+        row(f"Reading 1,000,000 rows{title}, against `read_csv`", mine, peer, "ms", 1 / 1.5)
