@@ -23,7 +23,7 @@ def textbook_loss(x, y, params, loss):
     return total / {"mse": len(y), "half_mse": 2 * len(y), "sse": 1, "half_sse": 2}[loss]
 
 
-@given(seeds, st.integers(1, 4), st.sampled_from(LOSSES), st.sampled_from(SCALINGS))
+@given(seeds, st.integers(1, 4), st.sampled_from(list(LOSSES)), st.sampled_from(SCALINGS))
 def test_loss_gradient_and_optimum_are_in_the_datas_units(seed, features, loss, scaling):
     x, y = random_fit(seed, features=features)
     problem = gdviz.LeastSquares(x, y, loss=loss, scaling=scaling)
@@ -109,7 +109,7 @@ def test_the_automatic_rate_settles_a_round_bowl_in_30_to_50_steps(problem):
 
 
 @given(
-    seeds, st.sampled_from([1, 2, 7, 29]), st.sampled_from(LOSSES), st.sampled_from(["shuffle", "random", "in_order"])
+    seeds, st.sampled_from([1, 2, 7, 29]), st.sampled_from(list(LOSSES)), st.sampled_from(["shuffle", "random", "in_order"])
 )
 def test_the_automatic_rate_is_safe_for_any_batch(seed, size, loss, sampling):
     x, y = random_fit(seed)

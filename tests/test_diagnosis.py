@@ -15,7 +15,7 @@ seeds = st.integers(0, 10_000)
 OPTIMISERS = [None, gdviz.Momentum(), gdviz.Nesterov(), gdviz.AdaGrad(), gdviz.RMSProp(), gdviz.Adam()]
 
 
-@given(seeds, st.sampled_from(LOSSES), st.sampled_from(SCALINGS), st.sampled_from(OPTIMISERS[:3]))
+@given(seeds, st.sampled_from(list(LOSSES)), st.sampled_from(SCALINGS), st.sampled_from(OPTIMISERS[:3]))
 def test_the_limit_divides_converging_from_diverging(seed, loss, scaling, optimiser):
     problem = gdviz.LeastSquares(*random_fit(seed), loss=loss, scaling=scaling)
     limit = gdviz.diagnose(gdviz.descend(problem, steps=1, optimiser=optimiser)).stability_limit

@@ -1,7 +1,7 @@
 """Gradient descent. `updates` is the whole algorithm; `descend` runs it and keeps the record."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +18,7 @@ from gdviz.core.schedules import Schedule
 Progress = Callable[[float], None]  # Told the share of the work done. It may raise to cancel.
 
 
-def updates(plan: Plan, point: Array, rates: Iterable[float | Array]) -> Iterator[tuple[Array, Array]]:
+def updates(plan: Plan, point: Array, rates: Iterable[Array]) -> Iterator[tuple[Array, Array]]:
     """Walk downhill, yielding each point and the gradient measured there."""
     state = plan.optimiser.start(point)
     for rate, rows in zip(rates, plan.batches(), strict=False):
@@ -56,16 +56,17 @@ def follow(plan: Plan, lr: float, steps: int, tol: float | None = None, progress
     """Carry out a plan. The loss is worked out for a stretch of steps at a time, which is far quicker."""
     lr, steps = checks.positive("lr", lr), plan.check_steps(steps)
     tol = None if tol is None else checks.number("tol", tol, low=0)
-    walk = updates(plan, plan.origin, map(float, lr * plan.shares(steps)))
+    rates = np.broadcast_to(lr * plan.shares(steps)[:, None], (steps + 1, len(plan.start)))  # Quicker than floats.
+    walk = updates(plan, plan.origin, rates)
     points, gradients = np.empty((2, steps + 1, len(plan.start)))
     loss = np.empty(steps + 1)
     done, ending = 0, "steps"
     while done <= steps and ending == "steps":
         if progress and done:
             progress(done / (steps + 1))
-        new_points, new_gradients = zip(*islice(walk, stretch(plan)), strict=True)
-        new = slice(done, done + len(new_points))
-        points[new], gradients[new] = new_points, new_gradients
+        pairs = np.concatenate([*chain(*islice(walk, stretch(plan)))]).reshape(-1, 2, len(plan.start))
+        new = slice(done, done + len(pairs))
+        points[new], gradients[new] = pairs[:, 0], pairs[:, 1]
         loss[new] = plan.problem.height(points[new])
         done = new.stop
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from gdviz.core.checks import LARGEST, Array, InputError, Rows, Truths, numbers, one_of
 from gdviz.core.problem import CLOSE, Problem
 
-LOSSES = ("mse", "half_mse", "sse", "half_sse")
+LOSSES = {"mse": (1.0, True), "half_mse": (0.5, True), "sse": (1.0, False), "half_sse": (0.5, False)}
 SCALINGS = ("none", "centre", "standardise")
 MAX_FEATURES = 50
 _BLOCK = 8192  # Rows handled at a time, few enough to stay in the processor's cache.
@@ -77,8 +77,8 @@ class LeastSquares(Problem):
 
     def weight(self, rows: int) -> float:
         """What the sum of squared errors over this many rows is multiplied by."""
-        half = 0.5 if self.convention.startswith("half") else 1.0
-        return half / rows if self.convention.endswith("mse") else half
+        share, is_mean = LOSSES[self.convention]
+        return share / rows if is_mean else share
 
     def height(self, point: Array) -> Array:
         return self.best_loss + self.excess(point)

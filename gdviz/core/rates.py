@@ -152,7 +152,7 @@ def ample_steps(plan: Plan, lr: float) -> float:
     needed = steps_needed(plan, lr, plan.origin)
     if needed is None:
         return 400 if plan.optimiser.adaptive or plan.batch_size else 200
-    spare = 1.6 if plan.batch_size or momentum_of(plan) else 1.15
+    spare = 1.6 if momentum_of(plan) else 1.35 if plan.batch_size else 1.15
     wanted = max(needed * spare * (1 if plan.schedule == CONSTANT else 4), 200 if plan.batch_size else 50)
     if wanted > 1e12:
         return np.inf

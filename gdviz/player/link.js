@@ -25,15 +25,17 @@ export class Link {
     return this.ask("step", { step });
   }
 
-  /** `body` is called when its turn comes, and `then` gets the answer. */
-  async send(commit, body, then) {
-    this.queue = [...this.queue.filter((waiting) => waiting.commit), { commit, body, then }];
+  /** `body` is called when its turn comes, and `heed` gets the answer. The next preview goes out meanwhile. */
+  async send(commit, body, heed) {
+    this.queue = [...this.queue.filter((waiting) => waiting.commit), { commit, body, heed }];
     if (this.busy) return;
     this.busy = true;
     try {
       while (this.queue.length) {
         const next = this.queue.shift();
-        await next.then(await this.ask("gesture", { commit: next.commit, ...next.body() }));
+        const body = next.body();
+        const heeded = next.heed(await this.ask("gesture", { commit: next.commit, ...body }));
+        if (body.have) await heeded; // It may bring figures, which the next gesture must know of.
       }
     } finally {
       this.busy = false;

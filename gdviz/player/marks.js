@@ -3,6 +3,7 @@
 import { clamp } from "./dom.js";
 
 const CORNERS = { triangle: [3, -0.25], square: [4, 0.125], diamond: [4, 0], wedge: [3, 0.25], hexagon: [6, 0] };
+const UNSEEN = 1.5; // In the pixels of the screen.
 
 /** One frame of one panel. `frame` holds the tracks, the time, the theme and what is to be shown. */
 export class Pen {
@@ -45,13 +46,16 @@ export class Pen {
     return [x + share * (nextX - x), y + share * (nextY - y)];
   }
 
+  /** A line through pixels, with gaps at NaN. Moves too small to see are skipped, since a run ends in many. */
   stroke(points) {
     this.context.beginPath();
-    let down = false;
+    const unseen = UNSEEN / window.devicePixelRatio;
+    let [lastX, lastY] = [Number.NaN, Number.NaN];
     for (const [x, y] of points) {
-      const known = !Number.isNaN(x + y);
-      if (known) this.context[down ? "lineTo" : "moveTo"](x, y);
-      down = known;
+      const moved = Math.abs(x - lastX) + Math.abs(y - lastY);
+      if (moved < unseen) continue;
+      this.context[Number.isNaN(moved) ? "moveTo" : "lineTo"](x, y);
+      [lastX, lastY] = [x, y];
     }
     this.context.stroke();
   }
@@ -81,6 +85,7 @@ export class Pen {
       this.label(mark, points[Math.min(3, track.last)]);
       return;
     }
+    context.lineJoin = "bevel"; // Hundreds of round corners take long to draw, and look no different.
     const head = this.now(mark, track);
     const passed = points.slice(0, frame.whole ? undefined : track.at(frame.time).row + 1);
     if (frame.ahead && passed.length < points.length) {
@@ -91,6 +96,7 @@ export class Pen {
     }
     context.lineWidth = (frame.crowded ? 1.6 : 2.2) * theme.scale;
     this.stroke(frame.whole ? passed : [...passed, head]);
+    context.lineJoin = "round";
     context.beginPath();
     for (let row = 1; row < Math.min(passed.length, frame.crowded ? 0 : 120); row++) {
       const apart = Math.hypot(passed[row][0] - passed[row - 1][0], passed[row][1] - passed[row - 1][1]);

@@ -13,7 +13,8 @@ let newest = 0; // The version of the settings that the server last reported.
 function onCommit(version, painted) {
   newest = Math.max(newest, version ?? 0);
   clearTimeout(syncing);
-  syncing = setTimeout(() => rerun("synced", Date.now()), painted ? SYNC_DELAY : 0);
+  const synced = { at: Date.now(), token: player.link.token, version: painted ? version : null };
+  syncing = setTimeout(() => rerun("synced", synced), painted ? SYNC_DELAY : 0);
 }
 
 export function mount({ data, parentElement, setStateValue }, base) {
@@ -27,9 +28,9 @@ export function mount({ data, parentElement, setStateValue }, base) {
   }
   if (player.element.parentElement !== parentElement) {
     parentElement.append(player.element);
-    if (!scene.present) player.scene &&= { ...player.scene, title: null }; // It plays again on arrival.
+    if (!(scene ?? player.scene).present) player.scene &&= { ...player.scene, title: null }; // It plays again on arrival.
   }
-  if (version < newest || player.dragging) player.refresh();
+  if (!scene || version < newest || player.dragging) player.refresh();
   else player.show(scene);
   newest = Math.max(newest, version);
 }

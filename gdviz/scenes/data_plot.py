@@ -8,6 +8,7 @@ from gdviz.scenes import figures
 from gdviz.scenes.figures import Json, pack, pack_coarse
 from gdviz.scenes.stage import Panel, Stage
 from gdviz.scenes.tracks import Track
+from gdviz.study import memo
 from gdviz.study.datasets import Dataset
 from gdviz.study.gestures import MS_PER_DAY
 from gdviz.tables.data import Data
@@ -32,10 +33,15 @@ def _note(data: Data, shown: int) -> str:
 
 def _lit_rows(track: Track) -> Rows | None:
     """The first rows of each kept step's batch. A short batch repeats its last, so that all are one length."""
-    if not (size := min(track.run.plan.batch_size or 0, _LIT)):
+    plan = track.run.plan
+    if not (size := min(plan.batch_size or 0, _LIT)):
         return None
     picks = np.arange(size)
-    return np.array([rows.take(picks, mode="clip") for rows in track.batches() if rows is not None])
+    return memo.remember(  # A drag changes the path but not the batches.
+        (None, "lit", plan.problem.rows, plan.batch_size, plan.sampling, plan.seed, track.steps.tobytes()),
+        lambda: np.array([rows.take(picks, mode="clip") for rows in track.batches() if rows is not None]),
+        lambda rows: rows.nbytes,
+    )
 
 
 def _range(usual: Array, actual: Array, share: float) -> tuple[float, float]:

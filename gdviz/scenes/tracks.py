@@ -37,7 +37,7 @@ class Track:
 
     def column(self, values: Array | Json) -> str:
         """Add a column, unless it is already there, and return its name."""
-        packed = values if isinstance(values, dict) else pack(np.clip(np.nan_to_num(values), -1e300, 1e300))
+        packed = values if isinstance(values, dict) else pack(np.fmin(np.fmax(values, -1e300), 1e300))
         name = self._names.setdefault(packed["bdata"] + str(packed.get("low")), f"c{len(self._names)}")
         self.columns[name] = packed
         return name

@@ -17,7 +17,7 @@ from gdviz.scenes.scene import make_scene
 from gdviz.study import lessons
 from gdviz.study.study import Study
 from gdviz.ui import text
-from gdviz.ui.player import show_player
+from gdviz.ui.player import is_showing, show_player
 from gdviz.ui.session import acted, arrive, current_visitor
 
 
@@ -40,21 +40,22 @@ class Page:
             self.stage = st.container(key="stage")
         self.progress = _progress_bar(working)
         self._problems: dict[str, str] = dict(st.session_state.get("refused", {}))
-        lesson = None
         try:
             study = Study(name, self.query, self.visitor.upload, self.progress)
-            scene = make_scene(study, self.progress)
+            scene = None if is_showing(self.visitor.token, version) else make_scene(study, self.progress)
         except InputError as error:
             self.failure = error
         else:
-            self.study, lesson = study, scene["lesson"]
+            self.study = study
             self._problems |= study.problems
             with self.stage:
                 show_player(scene, self.visitor.token, version)
         working.empty()
         if self.study and self.values["present"]:
             st.stop()
-        self.show_results = self.study is not None and not (lesson and lesson["question"])
+        place = lessons.place_in_course(self.query)
+        lesson = None if place is None else lessons.course()[place]
+        self.show_results = self.study is not None and not (lesson and lesson.is_question)
         experiment = lessons.experiments().get(self.values["experiment"])
         with heading:
             st.html(f"<h1>{settings.PAGES[name]}</h1>", width="content")

@@ -23,7 +23,13 @@ export default async (component) => (await ready).mount(component, new URL("../.
 """
 
 
-def show_player(scene: Json, token: str, version: int) -> None:
+def is_showing(token: str, version: int) -> bool:
+    """Whether the player has already painted these settings, having had their scene from its route."""
+    synced = st.session_state.get("player", {}).get("synced")
+    return isinstance(synced, dict) and (synced.get("token"), synced.get("version")) == (token, version)
+
+
+def show_player(scene: Json | None, token: str, version: int) -> None:
     """Mount the player. It asks for a rerun, by changing `synced`, after each change it makes through its route."""
     code = _LOADER % (assets.version(), json.dumps(_MODULES))
     component = st.components.v2.component("gdviz_player", js=code, isolate_styles=False)

@@ -109,7 +109,7 @@ def test_exports(visit, tmp_path):
 @pytest.mark.parametrize("path", ["/", "/parabola?lr=1.1", "/line-fit?lesson=2&beat=2", "/variants", "/optimisers"])
 def test_axe_finds_nothing_serious(visit, path, scheme):
     tab = visit(path, wait=path != "/", color_scheme=scheme)
-    expect(tab.page.locator(".gd-table, .st-key-lessons").first).to_be_visible()
+    expect(tab.page.locator(".gd-table, .st-key-lessons a").first).to_be_visible()
     ours = {"include": [".gd-player, h1, h2, [class^=gd-]"]}
     found = Axe().run(tab.page, context=ours).response["violations"]
     assert not [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")]
