@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gdviz.paths import PACKAGE
+from gdviz.server import turns
 from gdviz.server.lifespan import lifespan
 from gdviz.server.routes import routes
 from gdviz.settings import PAGES
@@ -11,6 +12,7 @@ from gdviz.ui.session import page_file
 STYLE = f"<style>{(PACKAGE / 'ui' / 'style.css').read_text(encoding='utf-8')}</style>"
 
 
+@turns.job()
 def main() -> None:
     # An emoji icon is drawn in the browser; a Material one would be fetched from another host.
     st.set_page_config(page_icon="📉", layout="wide")

@@ -60,7 +60,7 @@ class Student:
                 element = getattr(reply.delta.new_element, name)
                 self.faults += name == "exception"
                 if name == "bidi_component":
-                    self.token = json.loads(element.bytes)["token"]
+                    self.token, self.widgets["player"] = json.loads(element.bytes)["token"], element.id
                 elif name in ("text_input", "selectbox", "file_uploader"):
                     self.widgets[element.label] = element.id
 
@@ -81,7 +81,8 @@ class Student:
         answer = json.loads(await self.request("/gdviz/gesture", json.dumps(body).encode()))
         self.faults += "error" in answer
         waited = time.perf_counter() - began
-        await self.rerun()
+        synced = json.dumps({"synced": {"token": self.token, "version": answer.get("scene") and answer["version"]}})
+        await self.rerun(lambda state: state.MergeFrom(type(state)(id=self.widgets["player"], json_value=synced)))
         return waited if answer.get("scene") else time.perf_counter() - began
 
     async def upload(self, content):
@@ -100,55 +101,67 @@ class Student:
         assert "data=upload" in self.query
 
 
-async def attend(server, page, seconds, pause, log):
-    end = time.monotonic() + seconds
+async def attend(server, page, over, pause, log):
     await asyncio.sleep(random.uniform(0, pause))
     async with Student(server, page) as student:
-        while time.monotonic() + 1.5 * pause < end:
+        while not over.is_set():
             await asyncio.sleep(random.uniform(0.5, 1.5) * pause)
-            log.append((time.monotonic(), 1000 * await student.change()))
+            log.append(1000 * await student.change())
     return student.faults
 
 
-async def hog(server, after, content, spans):
-    """One visitor asks for the longest run allowed, and then uploads the most rows allowed."""
-    await asyncio.sleep(after)
-    began = time.monotonic()
+async def alone(server, page):
+    async with Student(server, page) as student:
+        waits = []
+        for _ in range(40):
+            await asyncio.sleep(0.1)
+            waits.append(1000 * await student.change())
+        return waits
+
+
+async def longest_run(server):
     async with Student(server, "variants", "steps=1000000&optimiser=adam"):
-        spans["the longest run"] = began, time.monotonic()
-    began = time.monotonic()
+        pass
+
+
+async def largest_uploads(server, content):
     async with Student(server, "line-fit") as student:
-        await student.upload(content)
-        spans["the largest upload"] = began, time.monotonic() + 1
-    return student.faults
+        for again in range(3):
+            await student.upload(content + b"\n" * again)
+            await asyncio.sleep(2)
 
 
 async def main(visitors, seconds):
     random.seed(0)
-    content, pages = big_csv(2_000_000), list(CONTROLS)
+    content, pages, over, waits = big_csv(2_000_000), list(CONTROLS), asyncio.Event(), []
     with Server() as server:
-        process, alone, together, spans = psutil.Process(server.process.pid), [], [], {}
-        for page in pages:
-            await attend(server, page, 4, 0.1, alone)
-        lone = np.median([wait for _, wait in alone])
-        students = [attend(server, pages[i % 4], seconds, 10, together) for i in range(visitors)]
-        everyone = asyncio.gather(*students, hog(server, seconds / 3, content, spans))
-        memory = []
-        while not everyone.done():
-            await asyncio.wait([everyone], timeout=seconds / 10)
-            memory.append(process.memory_info().rss // 2**20)
-        errors = sum(everyone.result()) + server.output().count("Traceback")
-        waits = [wait for _, wait in together]
-        print(f"{visitors} visitors, {seconds} s, {len(waits):,} changes, {errors} errors")
-        print(f"A lone visitor's median: {lone:.0f} ms")
-        middle, high = np.quantile(waits, [0.5, 0.95])
-        print(f"In class: median {middle:.0f} ms, 95th percentile {high:.0f} ms ({high / lone:.1f}×; the target is 5×)")
-        for what, (begin, end) in spans.items():
-            during = [wait for at, wait in together if begin <= at <= end] or [0]
-            print(f"During {what} ({end - begin:.0f} s): median {np.median(during):.0f} ms, worst {max(during):.0f} ms")
-        print(f"Memory through the class, MB: {memory}")
-        await asyncio.sleep(150)
-        print(f"Memory 150 s after all have left: {process.memory_info().rss // 2**20} MB")
+        process = psutil.Process(server.process.pid)
+        lone = np.median([await alone(server, page) for page in pages])
+        print(f"A lone visitor: median {lone:.0f} ms")
+
+        def memory():
+            return process.memory_info().rss // 2**20
+
+        async def watch(what, work):
+            waits.clear()
+            began, task, sizes = time.monotonic(), asyncio.ensure_future(work), []
+            while not task.done():
+                await asyncio.wait([task], timeout=seconds / 10)
+                sizes.append(memory())
+            task.result()
+            middle, high, worst = np.quantile(waits, [0.5, 0.95, 1])
+            print(f"{what}, {time.monotonic() - began:.0f} s, {len(waits):,} changes: median {middle:.0f} ms,", end=" ")
+            print(f"95th percentile {high:.0f} ms ({high / lone:.1f}× the lone median), worst {worst:.0f} ms")
+            print(f"  Memory, MB: {sizes}", flush=True)
+
+        everyone = asyncio.gather(*(attend(server, pages[i % 4], over, 10, waits) for i in range(visitors)))
+        await watch(f"{visitors} visitors", asyncio.sleep(seconds))
+        await watch("While one more asks for the longest run", longest_run(server))
+        await watch("While one more uploads 2,000,000 rows three times", largest_uploads(server, content))
+        over.set()
+        print(f"Errors: {sum(await everyone) + server.output().count('Traceback')}", flush=True)
+        await asyncio.sleep(160)
+        print(f"Memory 160 s after all have left: {memory()} MB")
 
 
 if __name__ == "__main__":

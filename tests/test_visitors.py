@@ -7,7 +7,7 @@ import pytest
 import gdviz
 from gdviz import cli, settings
 from gdviz.scenes.scene import make_scene
-from gdviz.server import visitors
+from gdviz.server import turns, visitors
 from gdviz.study import memo
 from gdviz.study.study import Study
 from gdviz.study.uploads import Upload
@@ -76,3 +76,21 @@ def test_the_cache_is_bounded():
 def test_classroom_mode_needs_a_network():
     with pytest.raises(gdviz.InputError, match="needs a network"):
         cli.classroom_config([])
+
+
+def test_a_study_descends_once_even_if_the_cache_forgets():
+    visitor = uploader()
+    made = study(visitor)
+    first = made.run(0)
+    memo.forget(visitor.upload.id)
+    assert made.run(0) is first
+
+
+def test_a_long_job_waits_only_while_there_is_a_quick_one(monkeypatch):
+    naps = []
+    monkeypatch.setattr(time, "sleep", naps.append)
+    turns.give_way()
+    assert not naps
+    with turns.job():
+        turns.give_way()
+    assert naps

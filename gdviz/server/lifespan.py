@@ -36,7 +36,11 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 async def _keep_house() -> None:
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
-        if visitors.sweep(runtime.get_instance().is_active_session, time.monotonic()):
+        server = runtime.get_instance()
+        for session in visitors.sweep(server.is_active_session, time.monotonic()):
+            server.close_session(session)  # Its widgets' callbacks still hold the last page's data.
+        if visitors.untidy.is_set():
+            visitors.untidy.clear()
             gc.collect()
             if arrow := sys.modules.get("pyarrow"):
                 arrow.default_memory_pool().release_unused()

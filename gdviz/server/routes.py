@@ -19,7 +19,7 @@ from gdviz.exports.script import script_file
 from gdviz.exports.steps import steps_csv
 from gdviz.scenes.arithmetic import worked_step
 from gdviz.scenes.scene import make_scene
-from gdviz.server import visitors
+from gdviz.server import turns, visitors
 from gdviz.server.assets import serve_asset, serve_page
 from gdviz.server.visitors import Visitor
 from gdviz.study.gestures import changes_for
@@ -27,7 +27,6 @@ from gdviz.study.study import Study
 
 Body = dict[str, Any]
 _MAX_BODY = 20_000
-_PATIENCE_SECONDS = 0.3  # Longer work is left to the page, which shows progress and can be cancelled.
 
 
 class _TooSlowError(Exception):
@@ -35,7 +34,8 @@ class _TooSlowError(Exception):
 
 
 def _impatient() -> Progress:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    """Long work is left to the page, which shows progress and can be cancelled."""
+    deadline = time.monotonic() + turns.QUICK_SECONDS
 
     def progress(_: float) -> None:
         if time.monotonic() > deadline:
@@ -110,7 +110,7 @@ def _for_visitor(answer: Callable[[Visitor, Body], Response]) -> Callable[[Reque
         if visitor is None or not visitor.page:
             return _json({"error": "The server no longer knows this page. It is reconnecting."}, 403)
         try:
-            return await run_in_threadpool(answer, visitor, body)
+            return await run_in_threadpool(turns.job()(answer), visitor, body)
         except InputError as error:  # A mistyped rate is an answer for the player to show, not a failed request.
             return _json({"error": str(error)})
         except _TooSlowError:

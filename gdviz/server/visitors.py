@@ -11,6 +11,7 @@ from gdviz.study import lessons, memo
 from gdviz.study.uploads import Upload
 
 GRACE_SECONDS = 120  # How long a dropped connection may take to come back.
+untidy = threading.Event()  # Set when something has been let go that only a garbage collection will free.
 
 
 class Visitor:
@@ -78,6 +79,7 @@ class Visitor:
         """Let go of the upload and all that was made from it."""
         if self.upload:
             memo.forget(self.upload.id)
+            untidy.set()
         self.upload = None
 
     @staticmethod
@@ -104,8 +106,8 @@ def find(token: object) -> Visitor | None:
     return _visitors.get(token) if isinstance(token, str) else None
 
 
-def sweep(is_connected: Callable[[str], bool], now: float) -> int:
-    """Forget those who have been gone for a while, and return how many there were."""
+def sweep(is_connected: Callable[[str], bool], now: float) -> list[str]:
+    """Forget those who have been gone for a while, and return their sessions."""
     gone = []
     for visitor in list(_visitors.values()):
         if is_connected(visitor.session):
@@ -115,4 +117,5 @@ def sweep(is_connected: Callable[[str], bool], now: float) -> int:
     for visitor in gone:
         del _visitors[visitor.token]
         visitor.discard_upload()
-    return len(gone)
+        untidy.set()
+    return [visitor.session for visitor in gone]

@@ -10,7 +10,7 @@ T = TypeVar("T")
 Key = tuple[Hashable, ...]  # Its first part names the upload it came from, or is None.
 
 BUDGET = 256 * 2**20
-_OVERHEAD = 200_000  # Charged for each entry, which also bounds how many there are.
+_OVERHEAD = 100_000  # Charged for each entry, which also bounds how many there are.
 _cache: LRUCache[Key, tuple[Any, int]] = LRUCache(BUDGET, getsizeof=lambda entry: entry[1])
 _lock = threading.Lock()
 

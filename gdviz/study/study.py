@@ -68,6 +68,7 @@ class Study:
         self.page, self.query, self.upload = page, query, upload
         self.values = settings.read(page, query)
         self.problems: dict[str, str] = {}
+        self._runs: dict[tuple[int, int], Run] = {}
         self.dataset: Dataset | None = None
         self.landscape: Landscape | None = None
         self.key, self.problem = self._problem(progress)
@@ -111,11 +112,13 @@ class Study:
         """One racer's run."""
         racer = self.racers[index]
         steps = min(self.steps, int(at_most / racer.plan.effort) if at_most else self.steps)
-        return memo.remember(
-            (*self.run_key(index), steps),
-            lambda: follow(racer.plan, racer.lr, steps, self.values["tol"], progress),
-            lambda run: 3 * (run.points.nbytes + run.loss.nbytes),
-        )
+        if (index, steps) not in self._runs:  # Kept here too, since the cache may drop a run between two uses.
+            self._runs[index, steps] = memo.remember(
+                (*self.run_key(index), steps),
+                lambda: follow(racer.plan, racer.lr, steps, self.values["tol"], progress),
+                lambda run: 3 * (run.points.nbytes + run.loss.nbytes),
+            )
+        return self._runs[index, steps]
 
     def run_key(self, index: int) -> memo.Key:
         """Everything that decides a racer's run, with its rate last."""

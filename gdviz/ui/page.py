@@ -14,6 +14,7 @@ from gdviz.core.descent import Progress
 from gdviz.fields import Choice, Choices, Switch, write
 from gdviz.scenes import rules
 from gdviz.scenes.scene import make_scene
+from gdviz.server import turns
 from gdviz.study import lessons
 from gdviz.study.study import Study
 from gdviz.ui import text
@@ -42,6 +43,7 @@ class Page:
         self._problems: dict[str, str] = dict(st.session_state.get("refused", {}))
         try:
             study = Study(name, self.query, self.visitor.upload, self.progress)
+            study.runs(self.progress)
             scene = None if is_showing(self.visitor.token, version) else make_scene(study, self.progress)
         except InputError as error:
             self.failure = error
@@ -178,10 +180,12 @@ def apply(changes: dict[str, str]) -> None:
 
 def _progress_bar(place: DeltaGenerator) -> Progress:
     """Shows once the work has taken a moment. Each update is also where Streamlit cancels an outdated run."""
-    due = time.monotonic() + 0.3
+    due = slow = time.monotonic() + turns.QUICK_SECONDS
 
     def progress(done: float) -> None:
         nonlocal due
+        if time.monotonic() > slow:
+            turns.give_way()
         if time.monotonic() > due:
             place.progress(min(done, 1.0), "Working… changing a setting cancels this.")
             due = time.monotonic() + 0.1
