@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import sys
 import time
 from collections.abc import AsyncIterator
@@ -23,6 +24,7 @@ _SWEEP_SECONDS = 15
 async def lifespan(_: object) -> AsyncIterator[None]:
     """Get ready for the first visitor, and clear up after those who leave."""
     MultiPartParser.spool_max_size = 2 * MAX_MEGABYTES * 2**20  # Above this, Starlette would spool an upload to disk.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps what a large table has freed.
     sys.setswitchinterval(0.001)  # One visitor's long run gives way to the others sooner.
     assets.version()
     for page in ("parabola", "line-fit", "variants"):
@@ -38,7 +40,7 @@ async def _keep_house() -> None:
         await asyncio.sleep(_SWEEP_SECONDS)
         server = runtime.get_instance()
         for session in visitors.sweep(server.is_active_session, time.monotonic()):
-            server.close_session(session)  # Its widgets' callbacks still hold the last page's data.
+            server.close_session(session)  # Its menus still hold the names of the visitor's columns.
         if visitors.untidy.is_set():
             visitors.untidy.clear()
             gc.collect()

@@ -43,13 +43,10 @@ def data_controls(page: Page) -> None:
 
 def _columns(page: Page, dataset: datasets.Dataset) -> None:
     names = {i: dataset.table.names[i] for i in dataset.table.usable}
-
-    def chosen(name: str) -> None:  # Both are set, so a new x never changes a suggested y.
-        pair = {"x": write(dataset.features), "y": write(dataset.target)}
-        apply(pair | {name: write(st.session_state[f"{page.name}-{name}"]) or pair[name]})
+    pair = {"x": write(dataset.features), "y": write(dataset.target)}
 
     def menu(make: Callable[..., object], name: str, value: object, **more: object) -> None:
-        more |= {"options": list(names), "format_func": names.get, "on_change": chosen, "args": (name,)}
+        more |= {"options": list(names), "format_func": names.get, "on_change": _chosen, "args": (page.name, name, pair)}
         page.widget(make, name, value, 140 if one else "stretch", **more)
 
     if one := page.name == "line-fit":
@@ -62,6 +59,11 @@ def _columns(page: Page, dataset: datasets.Dataset) -> None:
                 menu(st.multiselect, "x", dataset.features, max_selections=MAX_FEATURES)
                 menu(st.selectbox, "y", dataset.target)
                 _contour_axes(page, [*dataset.unedited.x_names, "intercept"])
+
+
+def _chosen(page: str, name: str, pair: dict[str, str]) -> None:
+    """Sets both columns, so a new x never changes a suggested y. Streamlit keeps callbacks, so none holds data."""
+    apply(pair | {name: write(st.session_state[f"{page}-{name}"]) or pair[name]})
 
 
 def _contour_axes(page: Page, meanings: list[str]) -> None:

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from http.client import HTTPConnection
 
 import psutil
@@ -65,6 +66,35 @@ def test_only_local_names_may_connect(server, host, status):
     upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
     headers = upgrade | {"Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==", "Host": host, "Origin": f"http://{host}"}
     assert call(server, "GET", "/_stcore/stream", headers=headers)[0] == status
+
+
+IMPATIENT = """
+import weakref
+from gdviz import cli
+from gdviz.server import lifespan, visitors
+from gdviz.tables.table import Table
+visitors.GRACE_SECONDS = lifespan._SWEEP_SECONDS = 0.5
+make = Table.__init__
+Table.__init__ = lambda self, *given: weakref.finalize(self, print, "table freed", flush=True) and make(self, *given)
+cli.main()
+"""
+
+
+@pytest.mark.parametrize("page", ["line-fit", "variants"])
+def test_the_last_visitor_to_leave_takes_their_upload_with_them(visit, page):
+    with Server([sys.executable, "-c", IMPATIENT, "--no-browser", "--port"]) as server:
+        tab = visit(f"/{page}", at=server)
+        tab.upload("mine.csv", b"a,b,c\n2,3,5\n7,1,4\n4,8,2\n9,9,1")
+        expect(tab.page.get_by_text("4 used")).to_be_visible()
+        if page == "variants":
+            tab.button("Columns").click()
+            expect(tab.page.locator(".st-key-field-y")).to_be_visible()
+        assert "freed" not in server.output()
+        tab.page.context.close()
+        deadline = time.monotonic() + 15
+        while "table freed" not in server.output():
+            assert time.monotonic() < deadline
+            time.sleep(0.2)
 
 
 def test_streamlit_run_is_safe_too(visit):
