@@ -123,7 +123,7 @@ _TABLE = [
     Setting("c", "c", Number(), "-5", ("parabola",), when=lambda values: not values["formula"]),
 
     Setting("landscape", "Landscape", Choice(LANDSCAPES), "bowl", ("optimisers",)),
-    Setting("narrowness", "Narrowness", Number(1, 1e6), "20", ("optimisers",),
+    Setting("narrowness", "Narrowness", Number(1, 1e6), "50", ("optimisers",),
             when=lambda values: values["landscape"] == "bowl"),
     Setting("formula", "f(x, y)", Text(MAX_LENGTH), "x^2/4 + y^2 + sin(2x)", ("optimisers",),
             when=lambda values: values["landscape"] == "formula"),

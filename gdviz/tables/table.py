@@ -19,10 +19,10 @@ from gdviz.tables.dates import is_date, to_days
 from gdviz.tables.layout import Layout
 from gdviz.tables.lines import COMMENT, EMPTY, SEPARATORS, TEXT, VALUE, kind_of
 from gdviz.tables.numbers import AmbiguousError, evident_mark, to_numbers
+from gdviz.tables.suggest import suggest_columns
 
 Key = str | int
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|mean|average|avg|median|totaal|gesamt|summe|合计|总计|平均)\W*")
-_INDEX_NAME = re.compile(r"(?i)column \d+|unnamed.*|#|no\.?|nr\.?|row|obs|index|(.*[ _.])?(id|number)|序号|编号")
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ class Table:
         if self.rows < 2:
             raise InputError("The table has only one row of numbers, and a fit needs at least two.")
         picks = np.unique(np.linspace(0, self.rows - 1, min(self.rows, 60)).astype(int))
-        self._samples = [[cell.strip() for cell in _pick(column, picks)] for column in cells.columns]
-        self.kinds = [_kind(sample) for sample in self._samples]
-        self.decimal = reading.decimal or evident_mark(cell for i in self.usable for cell in self._samples[i])
+        self.samples = [[cell.strip() for cell in _pick(column, picks)] for column in cells.columns]
+        self.kinds = [_kind(sample) for sample in self.samples]
+        self.decimal = reading.decimal or evident_mark(cell for i in self.usable for cell in self.samples[i])
         self.day_first = reading.day_first
         self._marks: dict[int, str] = {}
         self._values: dict[int, Array] = {}
@@ -116,7 +116,7 @@ class Table:
     def values(self, at: int) -> Array:
         """A column as numbers, with NaN where a cell is unusable."""
         if at not in self._values:
-            cells, is_dates = self._cells.columns[at][: self.rows], self.kinds[at] == "date"
+            cells, is_dates = self.text(at), self.kinds[at] == "date"
             try:
                 if is_dates:
                     self._values[at], day_first = to_days(cells, self.reading.day_first)
@@ -138,25 +138,12 @@ class Table:
         return self._values[at]
 
     def suggest(self, features: list[int] | None = None, target: int | None = None) -> tuple[list[int], int]:
-        """A likely x and y. y is the last column of measurements, and x the one that goes with it best."""
-        varied = [i for i in self.usable if self._varies(i)]
-        measured = [i for i in varied if not self._is_index(i)]
-        pool = measured if len(measured) >= 2 else varied
-        named = {self.names[i].lower(): i for i in pool}
-        if target is None:
-            options = [i for i in pool if self.kinds[i] == "number" and i not in (features or [])]
-            if not options or (features is None and len(pool) < 2):
-                raise InputError("A fit needs two columns of numbers that vary, and the table has fewer.")
-            is_code = self.rows > 12 and len(set(self._samples[options[-1]])) <= 3 and len(options) > 2
-            target = named["y"] if named.get("y") in options else options[0 if is_code else -1]
-        if features is None:
-            options = [i for i in pool if i != target]
-            if not options:
-                raise InputError("A fit needs two columns of numbers that vary, and the table has fewer.")
-            times = [i for i in options if self.kinds[i] == "date"]
-            obvious = [named["x"]] if named.get("x") in options else times[:1] or options[: len(options) == 1]
-            features = obvious or [max(options, key=lambda i: self._likeness(i, target))]
-        return features, target
+        """A likely x and y, as positions, where they are not given."""
+        return suggest_columns(self, features, target)
+
+    def text(self, at: int) -> pa.ChunkedArray:
+        """A column as written."""
+        return self._cells.columns[at][: self.rows]
 
     def reason(self, row: int, chosen: list[int]) -> str:
         """Why a row is unusable with these columns."""
@@ -201,29 +188,6 @@ class Table:
         columns = [pc.utf8_trim_whitespace(column.take(rows)) for column in self._cells.columns]
         blank = np.logical_and.reduce([pc.equal(column, "").to_numpy() for column in columns])
         return rows[~(blank | pc.match_substring_regex(columns[0], r"^(# |#$|//)").to_numpy())]
-
-    def _varies(self, at: int) -> bool:
-        if len({cell for cell in self._samples[at] if kind_of(cell) == VALUE}) > 1:
-            return True
-        return sum(kind_of(cell.strip()) == VALUE for cell in self._cells.columns[at].unique()[:50].to_pylist()) > 1
-
-    def _is_index(self, at: int) -> bool:
-        first = [cell.strip() for cell in self._cells.columns[at][: min(self.rows, 50)].to_pylist()]
-        if not all(cell.isdecimal() and len(cell) < 19 for cell in first) or len(set(first)) < len(first):
-            return False
-        counts = int(first[0]) in (0, 1) and (np.diff([int(cell) for cell in first]) == 1).all()
-        unnamed = self.header_line is None
-        return bool(counts and at == 0) or (not unnamed and bool(_INDEX_NAME.fullmatch(self.names[at])))
-
-    def _likeness(self, at: int, target: int) -> float:
-        """The size of the correlation over the first rows."""
-        head = [self._cells.columns[i][: min(self.rows, 500)] for i in (at, target)]
-        a, b = (to_numbers(cells, ",", self.decimal or ".", False)[0] for cells in head)
-        both = ~np.isnan(a + b)
-        if both.sum() < 3 or not (np.ptp(a[both]) and np.ptp(b[both])):
-            return 0.0
-        with np.errstate(all="ignore"):
-            return float(np.nan_to_num(abs(np.corrcoef(a[both], b[both])[0, 1]))) * both.mean()
 
 
 def _pick(column: pa.ChunkedArray, rows: Rows) -> list[str]:

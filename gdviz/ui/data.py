@@ -46,7 +46,12 @@ def _columns(page: Page, dataset: datasets.Dataset) -> None:
     pair = {"x": write(dataset.features), "y": write(dataset.target)}
 
     def menu(make: Callable[..., object], name: str, value: object, **more: object) -> None:
-        more |= {"options": list(names), "format_func": names.get, "on_change": _chosen, "args": (page.name, name, pair)}
+        more |= {
+            "options": list(names),
+            "format_func": names.get,
+            "on_change": _chosen,
+            "args": (page.name, name, pair),
+        }
         page.widget(make, name, value, 140 if one else "stretch", **more)
 
     if one := page.name == "line-fit":
