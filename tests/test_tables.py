@@ -56,6 +56,18 @@ FORMS = {
     "trailing separators": "a,b\n1.5,1200,\n-0.2,85300,\n3.25,7,",
     "quoted text": 'n,a,b\n"x, y; z",1.5,1200\n"two\nlines",-0.2,85300\n"say ""hi""",3.25,7',
     "short rows": "a,b,note\n1.5,1200\n-0.2,85300,odd\n3.25,7",
+    "numbered labels": "n\ta\tb\nWeek 1\t1.5\t1200\nWeek 2\t-0.2\t85300\nQ3 2020\t3.25\t7",
+    "numbered labels and commas": "n, a, b\nWeek 1, 1.5, 1200\nWeek 2, -0.2, 85300\nWeek 3, 3.25, 7",
+    "colours": "n,a,b\n#ff0000,1.5,1200\n#00ff00,-0.2,85300\nblue,3.25,7",
+    "ranks": "n,a,b\n#1,1.5,1200\n#2,-0.2,85300\n#3,3.25,7",
+    "prices without cents": "a;b\n1,5;1.200,-\n-0,2;85.300,-\n3,25;7,-",
+    "Fortran": "a b\n1.5D+00 1200\n-2.0D-01 85300\n3.25D+00 7",
+    "doubled carriage returns": "a,b\r\r\n1.5,1200\r\r\n-0.2,85300\r\r\n3.25,7\r\r\n",
+    "full-width commas": "a，b\n1.5，1200\n-0.2，85300\n3.25，7",
+    "unnamed remarks": "a,b\n1.5,1200,ok\n-0.2,85300,ok\n3.25,7,bad",
+    "a setting just above": "Channels,2\na,b\n1.5,1200\n-0.2,85300\n3.25,7",
+    "date and time under one name": "when a b\n2020-01-01 10:00 1.5 1200\n2020-01-01 11:00 -0.2 85300\n2020-01-02 9:00 3.25 7",
+    "a commented-out row": "n,a,b\n1,1.5,1200\n# 2,9,9\n3,-0.2,85300\n4,3.25,7",
     "comment between": "a,b\n1.5,1200\n# moved the probe\n-0.2,85300\n3.25,7",
 }
 
@@ -100,6 +112,70 @@ def test_a_summary_row_is_not_data():
     assert (data.x.tolist(), data.dropped[0].line) == ([1, 2, 3], 5)
 
 
+@pytest.mark.parametrize(
+    ("text", "x", "lines"),
+    [
+        ("n,x,y\nAnn,absent,absent\nBo,1,2\nCy,2,4\nDi,3,7\nEd,absent,absent", [1, 2, 3], [2, 6]),
+        ("x,y\nblank,<0.01\n1,4\n2,6\n3,9", [1, 2, 3], [2]),
+        ("n,x,y\n1,1,10\n2,2,21\n3,3,29\nMean,2,20\nSD,1,9.5\nMin,1,10\nMax,3,29", [1, 2, 3], [5, 6, 7, 8]),
+        ("n,x,y\nAnn,1,10\nMin,2,21\nMax,3,29\nTotal sales,6,60", [1, 2, 3], [5]),
+        ("x,y\n1,2\n2,4\n3,6\n\nt,v\n10,200\n20,400", [1, 2, 3], [6, 7, 8]),
+        ("x,y\n1,2\n2,4\n\nx,y\n3,6\n4,9", [1, 2, 3, 4], [5]),
+    ],
+)
+def test_what_is_not_data_is_reported_and_the_rest_kept(text, x, lines):
+    data = read(text).select("x", "y")
+    assert (data.x.tolist(), [line for line, _ in data.dropped]) == (x, lines)
+
+
+@pytest.mark.parametrize(
+    ("separator", "cells", "values"),
+    [
+        ("\t", ["950", "1.050", "1.200"], [950, 1050, 1200]),
+        ("\t", ["950", "1,051", "1,203"], [950, 1051, 1203]),
+        ("\t", ["$1,200", "$1,350"], [1200, 1350]),
+        ("\t", ["1.234", "2", "3.125"], [1.234, 2, 3.125]),
+        (";", ["101,325", "102", "103,125"], [101.325, 102, 103.125]),
+    ],
+)
+def test_three_digits_after_a_mark(separator, cells, values):
+    text = f"x{separator}y\n" + "\n".join(f"{i + 5}{separator}{cell}" for i, cell in enumerate(cells))
+    assert read(text).select("x", "y").y.tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("cells", "dates"),
+    [
+        (["15/01/65", "15/01/71"], ["1965-01-15", "1971-01-15"]),
+        (["15-Jan-70", "15-Jan-02"], ["1970-01-15", "2002-01-15"]),
+        (["Dec-19", "Jan-20"], ["2019-12-01", "2020-01-01"]),
+        (["202012", "202101"], ["2020-12-01", "2021-01-01"]),
+        (["2020-Q4", "2021M02"], ["2020-10-01", "2021-02-01"]),
+        (["2011-12", "2012-13"], ["2011-01-01", "2012-01-01"]),
+        (["2023-02-28", "2023-02-29", "2024-02-29"], ["2023-02-28", "2024-02-29"]),
+        (["1/13/2020 6:00 PM", "1/13/2020 12:30 am"], ["2020-01-13T18:00", "2020-01-13T00:30"]),
+    ],
+)
+def test_calendar_forms(cells, dates):
+    data = read("date,y\n" + "\n".join(f"{cell},{i}.5" for i, cell in enumerate(cells))).select("date", "y")
+    assert data.x * 1440 == approx(np.array(dates, "datetime64[m]").astype(float), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("area,price\n850,250,000\n900,275,000\n1200,380,000", "names 2 columns, but the rows have 3"),
+        ("year sales\n2019 1 200\n2020 1 350\n2021 1 500", "names 2 columns, but the rows have 3"),
+        ("x,1,2,3,4,5\ny,2.1,3.9,6.2,8.1,9.7", "run across the page"),
+        ("h\tw\n170 cm\t65\n180 cm\t80", "text such as “170 cm”"),
+        ("d,y\n23-01-05,1\n23-01-06,2\n23-01-07,4", "four digits"),
+    ],
+)
+def test_a_doubtful_file_names_its_cause(text, cause):
+    with pytest.raises(gdviz.InputError, match=cause):
+        read(text).select()
+
+
 def test_a_gap_between_spaces_is_not_guessed():
     data = read("a b c\n1 2 3\n4   6\n7 8 9\n2 2 2").select("a", "b")
     assert (data.y.tolist(), data.dropped[0].line) == ([2, 8, 2], 3)
@@ -112,6 +188,14 @@ def test_a_gap_between_spaces_is_not_guessed():
         ("a,a,\n1,2,3\n4,5,6", ["a", "a (2)", "column 3"]),
         ("land,2019,2020\nash,1.5,2\nelm,3,4\noak,5,6", ["land", "2019", "2020"]),
         ("in,,out,\nlow,high,low,high\n1,2,3,4\n5,6,7,8", ["in low", "in high", "out low", "out high"]),
+        ("n,code,zone,2019,2020\nA,a,p,5,6\nB,b,p,7,9\nC,c,p,1,2", ["n", "code", "zone", "2019", "2020"]),
+        ("land,2020,2010\nash,1.5,2\nelm,3,4\noak,5,6", ["land", "2020", "2010"]),
+        ("time,10,20\n0,1.5,2\n1,3,4\n2,5,6", ["time", "10", "20"]),
+        ("0,1\n0.3745401,0.9507143\n0.7319939,0.5986584\n0.1560186,0.1559945", ["0", "1"]),
+        ("0,1\n0.1,1.105\n0.2,1.221\n0.3,1.35", ["column 1", "column 2"]),
+        ("1850,1900,2000\n1500,1400,1700\n1200,1000,1400\n2200,2300,2100", ["column 1", "column 2", "column 3"]),
+        ('"Height\n(cm)","Weight\n(kg)"\n170,65\n180,80', ["Height (cm)", "Weight (kg)"]),
+        ("# of rooms,price\n2,65\n3,80", ["# of rooms", "price"]),
         ("=1+1,<b>$x$</b>\n1,2\n3,4", ["=1+1", "<b>$x$</b>"]),
     ],
 )
@@ -131,6 +215,8 @@ def test_names(text, names):
         ('"February 1, 2024"', '"February 13, 2024"'),
         ("2024年2月1日", "2024年2月13日"),
         ("2/1/2024 12:00 AM", "2/13/2024 12:00 AM"),
+        ("20240201", "20240213"),
+        ('"Thursday, February 1, 2024"', "Tue 13th Feb 2024"),
         ("2024-02-01T00:00:00Z", "2024-02-13T01:00:00+01:00"),
     ],
 )
@@ -145,6 +231,8 @@ def test_dates_are_days(dates):
     [
         ("d,y\n01/02/2024,1\n01/03/2024,2", "day or the month", {"day_first": True}, 29),
         ("d\ty\n1,234\t1\n2,234\t2", "decimals or thousands", {"decimal": "."}, 1000),
+        ("d;y\n1.234;1\n15;2", "decimals or thousands", {"decimal": ","}, 1219),
+        ("d\ty\n250.000 €\t1\n251.000 €\t2", "decimals or thousands", {"decimal": ","}, 1000),
         ("d;y\n1.234;1\n2.234;2", "decimals or thousands", {"decimal": ","}, 1000),
     ],
 )

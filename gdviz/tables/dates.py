@@ -1,28 +1,40 @@
 """Dates, as days since 1 January 1970."""
 
 import re
-import warnings
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gdviz.core.checks import Array
+from gdviz.core.checks import Array, InputError
 from gdviz.tables.numbers import AmbiguousError
 
-_TIME = r"(?:[T ,]+[0-9]{1,2}:[0-9]{2}[0-9:.]* ?(?:[AaPp][Mm]|Z|UTC|[-+][0-9:]{2,5})?)?"
-_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
-_YEAR_FIRST = (
-    rf"[12][0-9]{{3}}(?:[-/.][0-9]{{1,2}}[-/.][0-9]{{1,2}}{_TIME}|[-/][01]?[0-9]|年[0-9]{{1,2}}月(?:[0-9]{{1,2}}日)?)"
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<name>{'|'.join(_MONTHS)})(?:[a-z]{{0,3}}(?:ary|ember|ober)|ch|il|e|y|ust|t)?\.?"
+_YEAR, _ANY_YEAR = "(?P<year>[12][0-9]{3})", "(?P<year>[0-9]{4}|[0-9]{2})"
+_DAY, _WEEKDAY = "(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?", "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_TIME = (
+    r"(?:[T ,]+(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2}(?:\.[0-9]+)?))? ?"
+    r"(?:(?P<half>[ap])m|Z|UTC|(?P<zone>[-+][0-9]{2}):?(?P<zone_minute>[0-9]{2})?)?)?"
 )
-_YEAR_LAST = rf"(?P<a>[0-9]{{1,2}})[-/.](?P<b>[0-9]{{1,2}})[-/.](?P<year>[0-9]{{4}}|[0-9]{{2}})(?P<time>{_TIME})"
-_IN_WORDS = (
-    rf"(?:[0-9]{{1,2}}[-/. ]+{_MONTH}[-/, ]+|{_MONTH} [0-9]{{1,2}},? )(?:[0-9]{{4}}|[0-9]{{2}}){_TIME}"
-    rf"|(?:{_MONTH}[- ]|[01]?[0-9]/)[12][0-9]{{3}}"
-)
-_DATE = f"^(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_IN_WORDS})$"
-_ONE_DATE = re.compile(_DATE)
+# These patterns serve both Python's `re`, on samples, and Arrow, on whole columns.
+_FORMS = [
+    f"(?i)^{form}$"
+    for form in (
+        f"{_YEAR}[-/.年](?P<month>[0-9]{{1,2}})[-/.月]{_DAY}日?{_TIME}",
+        f"(?P<a>[0-9]{{1,2}})(?P<dash>[-/.])(?P<b>[0-9]{{1,2}})[-/.]{_ANY_YEAR}{_TIME}",
+        f"{_WEEKDAY}{_DAY}[-/. ]+{_MONTH}[-/, ]+{_ANY_YEAR}{_TIME}",
+        f"{_WEEKDAY}{_MONTH} {_DAY},? {_ANY_YEAR}{_TIME}",
+        f"{_YEAR}(?:[-/年]|-?M)(?P<month>[0-9]{{1,2}})月?",
+        f"{_MONTH}(?:-| '?){_ANY_YEAR}",
+        f"(?P<month>[01]?[0-9])/{_YEAR}",
+        f"{_YEAR}[- ]?Q(?P<quarter>[1-4])",
+        f"Q(?P<quarter>[1-4])[- ]{_YEAR}",
+    )
+]
+_ONE_DATE = re.compile("(?i)" + "|".join(re.sub(r"\?P<\w+>", "?:", form[4:]) for form in _FORMS))
+_COMPACT = "^(?P<year>(?:19|20)[0-9]{2})(?P<month>0[1-9]|1[0-2])(?P<day>0[1-9]|[12][0-9]|3[01])?$"
+_NAMES_A_TIME = re.compile(r"(?i)date|month|time|period|yyyy|日期|月")
 
 
 def is_date(cell: str) -> bool:
@@ -30,28 +42,68 @@ def is_date(cell: str) -> bool:
     return bool(_ONE_DATE.match(cell))
 
 
-def to_days(cells: pa.Array, day_first: bool | None) -> tuple[Array, bool | None]:
+def are_compact_dates(cells: list[str], name: str) -> bool:
+    """Whether whole numbers are 20241231 or, under a name that says so, 202412."""
+    return all(re.match(_COMPACT, cell) and (len(cell) == 8 or _NAMES_A_TIME.search(name)) for cell in cells)
+
+
+def to_days(cells: pa.ChunkedArray, day_first: bool | None) -> tuple[Array, bool | None]:
     """Read a column, with NaN for what is no date. Also returns whether the day came first, if that mattered."""
-    cells = pc.utf8_trim_whitespace(cells)
-    cells = pc.if_else(pc.match_substring_regex(cells, _DATE), cells, None)
-    parts = pc.extract_regex(cells, f"^{_YEAR_LAST}$")
-    if parts.null_count == len(parts):
+    part = _Parts(cells)
+    year, month, day = _whole_years(part["year"]), part["month"], part["day"]
+    a, b = part["a"], part["b"]
+    if np.isnan(a).all():
         day_first = None
     else:
-        a, b, year, time = (pc.struct_field(parts, name) for name in ("a", "b", "year", "time"))
-        day_first = _is_day_first(_integers(a), _integers(b)) if day_first is None else day_first
-        century = pc.if_else(pc.equal(pc.utf8_length(year), 4), "", pc.if_else(pc.less(year, "69"), "20", "19"))
-        month, day = (b, a) if day_first else (a, b)
-        cells = pc.coalesce(pc.binary_join_element_wise(century, year, "-", month, "-", day, time, ""), cells)
-    text = pc.replace_substring_regex(pc.replace_substring_regex(cells, "[月日]$", ""), "[年月]", "-").to_pandas()
-    moments = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
-    days = _since_1970(moments)
-    # Month names and AM or PM. An impossible day must stay unread, not be turned round.
-    rest = (moments.isna() & text.str.contains(r"[A-SU-Za-z]|^[0-9]{1,2}/", na=False)).to_numpy()
-    if rest.any():
-        with warnings.catch_warnings(action="ignore"):
-            days[rest] = _since_1970(pd.to_datetime(text[rest], format="mixed", errors="coerce", utc=True))
-    return days, day_first
+        if (part["dash"] == 1).all() and (part["year"] <= 31).all() and len(set(a)) < len(set(part["year"])):
+            raise InputError(f"“{cells[0].as_py()}” could begin or end with its year. Write years with four digits.")
+        day_first = _is_day_first(a, b) if day_first is None else day_first
+        month, day = np.fmax(month, b if day_first else a), np.fmax(day, a if day_first else b)
+    if np.isnan(day).all() and not (abs(month - (year + 1) % 100) > 0).any():  # Seasons: 2008-09, 2009-10.
+        month = np.minimum(month, 1)
+    month = np.fmax(month, np.fmax(part["name"], 3 * part["quarter"] - 2))
+    day, hour = np.nan_to_num(day, nan=1), part["hour"]
+    hour = np.where(np.isnan(part["half"]), hour, hour % 12 + 12 * part["half"])
+    zone = 60 * part["zone"] + np.copysign(np.nan_to_num(part["zone_minute"]), part["zone"])
+    minutes = np.nansum([60 * hour, part["minute"], part["second"] / 60, -zone], axis=0)
+
+    months = np.nan_to_num(12 * (year - 1970) + month - 1).astype("datetime64[M]")
+    begins, ends = (one.astype("datetime64[D]").astype(float) for one in (months, months + 1))
+    real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= ends - begins) & ~(hour > 24) & ~(part["minute"] > 59)
+    return np.where(real, begins + day - 1 + minutes / 1440, np.nan), day_first
+
+
+class _Parts(dict[str, Array]):
+    """Each named part of the dates in a column, as a number. It is NaN where a cell's form has no such part."""
+
+    def __init__(self, cells: pa.ChunkedArray) -> None:
+        self.rows = len(cells)
+        cells, left = pc.utf8_trim_whitespace(cells), np.arange(len(cells))
+        for form in (*_FORMS, _COMPACT):
+            fits = pc.match_substring_regex(cells, form).to_numpy()
+            found = pc.extract_regex(cells.filter(fits), form)
+            for name in re.findall(r"\?P<(\w+)>", form) if fits.any() else ():
+                text = pc.struct_field(found, name)
+                if words := {"name": _MONTHS, "half": "ap", "dash": "-"}.get(name):
+                    value = pc.add(pc.index_in(pc.ascii_lower(text), pa.array(list(words))), int(name != "half"))
+                else:
+                    value = pc.if_else(pc.equal(text, ""), None, text)
+                self.setdefault(name, self[name])[left[fits]] = pc.cast(value, pa.float64()).to_numpy()
+            cells, left = cells.filter(~fits), left[~fits]
+            if not left.size:
+                break
+
+    def __missing__(self, name: str) -> Array:
+        return np.full(self.rows, np.nan)
+
+
+def _whole_years(years: Array) -> Array:
+    """Years of two digits go where they lie closest together, with the last before 2050."""
+    short = np.unique(years[years < 100])
+    if not short.size:
+        return years
+    last = short[np.diff(short, append=short[0] + 100).argmax()]
+    return np.where(years < 100, (2000 if last < 50 else 1900) + years - 100 * (years > last), years)
 
 
 def _is_day_first(a: Array, b: Array) -> bool:
@@ -62,11 +114,3 @@ def _is_day_first(a: Array, b: Array) -> bool:
     if doubtful.any() or days_first:
         raise AmbiguousError(int(doubtful.argmax()))
     return True
-
-
-def _integers(digits: pa.Array) -> Array:
-    return pc.cast(digits, pa.float64()).to_numpy(zero_copy_only=False)
-
-
-def _since_1970(moments: "pd.Series[pd.Timestamp]") -> Array:
-    return (moments.dt.tz_localize(None).to_numpy("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D")

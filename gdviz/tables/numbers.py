@@ -10,13 +10,25 @@ import pyarrow.compute as pc
 
 from gdviz.core.checks import LARGEST, Array
 
-MISSING = re.compile(r"(?i)|n/?a|nan|null|none|nil|missing|n\.[ad]\.?|[-–—?*.:]+|#[a-z/0]+[!?]?")
+MISSING = re.compile(
+    r"(?i)|n/?[ad]|nan|null|none|nil|missing|n\.[ad]\.?|[-–—?*.:]+|#[a-z/0]+[!?]?"
+    r"|absent|unknown|pending|tbd|dn[fs]|bdl|no data|not (?:available|applicable|measured|recorded)|无|缺[失考]"
+)
 
 # These patterns serve both Python's `re`, on samples, and Arrow, on whole columns.
 _SPACE = " \u00a0\u2009\u202f"
 _SYMBOL = rf"[{_SPACE}]*(?:[A-Z]{{0,2}}\$|[€£¥￥₹₩₽%％元]|USD|EUR|GBP|CHF|CNY|kr\.?|zł)[{_SPACE}]*"
 _WIDE = [(chr(ord(narrow) + 0xFEE0), narrow) for narrow in "0123456789.,+-"]  # As East Asian keyboards type them.
-_TIDY = (*_WIDE, (r"^'", ""), ("[−–]", "-"), (_SYMBOL, ""), (r"^\(([^-+()]+)\)$", r"-\1"), (r"^([0-9][^-]*)-$", r"-\1"))
+_TIDY = (
+    *_WIDE,
+    (r"^'", ""),
+    ("[−–]", "-"),
+    (_SYMBOL, ""),
+    (r"([0-9][.,])-+$", r"\1"),  # A price with no cents, 900,-
+    (r"^\(([^-+()]+)\)$", r"-\1"),  # An accountant's minus, (12) or 12-
+    (r"^([0-9][^-]*)-$", r"-\1"),
+    (r"([0-9])[dD]([-+][0-9]+)$", r"\1e\2"),  # Fortran's exponent
+)
 _GROUPING = f"[{_SPACE}'’]"
 
 
@@ -67,13 +79,13 @@ def to_numbers(cells: pa.Array, separator: str, mark: str | None, forced: bool) 
 
     `mark` is what the rest of the file suggests or, if `forced`, what the user chose.
     """
-    if mark or separator != ";":
+    if mark or separator == "," or not _may_group_by_dots(cells, separator):
         with suppress(pa.ArrowInvalid):  # Most columns are plain numbers, which Arrow reads at once.
             plain = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".") if mark == "," else cells
             if pc.min(pc.binary_length(plain)).as_py() == 0:
                 plain = pc.if_else(pc.equal(plain, ""), None, plain)
             return _finite(pc.cast(plain, pa.float64())), "," if mark == "," else None
-    cells = pc.utf8_trim_whitespace(cells)
+    cells = written = pc.utf8_trim_whitespace(cells)
     unusual = pc.match_substring_regex(cells, r"[^-0-9.,]|.-")
     tidy = pc.filter(cells, unusual)
     has_wide = pc.any(pc.match_substring_regex(tidy, "[＋-９]")).as_py()
@@ -87,7 +99,7 @@ def to_numbers(cells: pa.Array, separator: str, mark: str | None, forced: bool) 
     if not forced and proof["."] != proof[","]:
         mark = max(proof, key=proof.__getitem__)
     if mark is None and either.any():
-        mark = _customary_mark(cells, either, separator)
+        mark = _likely_mark(cells, either, separator, written[int(either.argmax())].as_py())
 
     values = np.full(len(cells), np.nan)
     for style in [mark] if forced and mark else [".", ","] if mark == "," else [",", "."]:
@@ -99,17 +111,31 @@ def to_numbers(cells: pa.Array, separator: str, mark: str | None, forced: bool) 
     return values, mark
 
 
-def _customary_mark(cells: pa.Array, either: np.ndarray, separator: str) -> str:
-    """Settle a column of 1,234s by custom, where there is a firm one."""
-    first = int(either.argmax())
-    used = "," if "," in cells[first].as_py() else "."
-    if used == "." and separator != ";":
+def _may_group_by_dots(cells: pa.Array, separator: str) -> bool:
+    dotted = pc.match_substring(cells, ".")
+    return pc.any(dotted).as_py() and (separator == ";" or not pc.all(dotted).as_py())
+
+
+def _likely_mark(cells: pa.Array, either: np.ndarray, separator: str, example: str) -> str:
+    """Settle a column of 1,234s by the whole numbers among them, or else by custom where there is a firm one."""
+    used, other = (",", ".") if "," in cells[int(either.argmax())].as_py() else (".", ",")
+    if separator == ",":
         return "."
-    if _matches(cells, r"^[-+]?[1-9][0-9]{1,2}$").any():  # Beside 950, the mark in 1,050 groups thousands.
-        return "." if used == "," else ","
-    if used == "," and separator in (",", ";"):
-        return "." if separator == "," else ","
-    raise AmbiguousError(first)
+    if (bare := _matches(cells, r"^[-+]?[1-9][0-9]{0,2}$")).any():  # 1,050 beside 950, or 101,325 beside 102.
+        marked, whole = (pc.replace_substring(pc.filter(cells, some), ",", ".") for some in (either, bare))
+        sizes = [np.median(np.log10(abs(_finite(pc.cast(some, pa.float64()))))) for some in (marked, whole)]
+        is_padded = pc.any(pc.ends_with(marked, "0")).as_py()  # Who writes 1,050 for 1.05 writes 950,000 for 950.
+        if sizes[1] - sizes[0] > (0.8 if is_padded else 2.2):
+            return other
+        if is_padded:
+            raise AmbiguousError(int(either.argmax()))
+        if sizes[1] - sizes[0] < 0.8:
+            return used
+    if used == "," and (separator == ";" or re.search("[$£¥₹]", example)):
+        return "," if separator == ";" else "."
+    if used == "." and separator != ";" and "€" not in example:
+        return "."
+    raise AmbiguousError(int(either.argmax()))
 
 
 def _whole(cells: pa.Array) -> pa.Array:

@@ -14,13 +14,13 @@ from gdviz.tables import limits
 from gdviz.tables.cells import cut
 from gdviz.tables.data import ENCODINGS
 from gdviz.tables.layout import find_layout
-from gdviz.tables.lines import SEPARATORS, find_separator
+from gdviz.tables.lines import SEPARATORS, find_separator, unwrapped
 from gdviz.tables.table import Reading, Table
 from gdviz.tables.workbook import is_workbook, read_sheet
 
 _HEAD_LINES = 1000  # The table must begin within these.
 _MAX_LINE = 100_000
-_LONE_CR = re.compile(rb"\r(?!\n)")
+_ODD_ENDING = re.compile(rb"\r(?:\r\n|(?!\n))")
 _NOT_TABLES = {
     r"%PDF": "a PDF",
     r"(?i)\s*<(!doctype|html|\?xml|table|svg)": "a web page or XML",
@@ -54,8 +54,10 @@ def read_table(
         encoding, separator = None, "\t"
     else:
         text, encoding = _decode(raw, encoding)
-    if b"\r" in text:  # Arrow and the csv module both take CRLF as it is, but not CR alone.
-        text = _LONE_CR.sub(b"\n", text)
+    if b"\r" in text:  # Arrow and the csv module both take CRLF as it is, but not CR alone or doubled.
+        text = _ODD_ENDING.sub(b"\n", text)
+    if "，".encode() in text[:4096] and not re.search(rb"[,;\t|]", text[:4096]):  # Typed on a Chinese keyboard.
+        text = text.replace("，".encode(), b",")
 
     head = _head(text)
     if header is not None:
@@ -104,4 +106,4 @@ def _head(text: bytes) -> list[str]:
     lines = opening.rstrip("\n\x1a").split("\n", _HEAD_LINES)[:_HEAD_LINES]
     if max(map(len, lines)) > _MAX_LINE:
         raise InputError(f"A line has over {_MAX_LINE:,} characters. A table can have {limits.MAX_COLUMNS} columns.")
-    return lines
+    return unwrapped(lines)

@@ -12,8 +12,10 @@ from gdviz.tables.numbers import to_numbers
 if TYPE_CHECKING:
     from gdviz.tables.table import Table
 
-_INDEX_NAME = re.compile(r"(?i)column \d+|unnamed.*|#|no\.?|nr\.?|row|obs|index|(.*[ _.])?(id|number)|序号|编号")
-_TOO_FEW = "A fit needs two columns of numbers that vary, and the table has fewer."
+_INDEX_NAME = re.compile(
+    r"(?i)column \d+|unnamed.*|#|row|obs|index|(.*[ _.])?id|序号|编号"
+    r"|((row|record|serial|case|sample|student|roll|item|order|line|sl?)[ _.]*)?(number|no|nr)\.?"
+)
 
 
 def suggest_columns(table: "Table", features: list[int] | None, target: int | None) -> tuple[list[int], int]:
@@ -25,17 +27,27 @@ def suggest_columns(table: "Table", features: list[int] | None, target: int | No
     if target is None:
         options = [i for i in pool if table.kinds[i] == "number" and i not in (features or [])]
         if not options or (features is None and len(pool) < 2):
-            raise InputError(_TOO_FEW)
+            raise _too_few(table)
         is_code = table.rows > 12 and len(set(table.samples[options[-1]])) <= 3 and len(options) > 2
         target = named["y"] if named.get("y") in options else options[0 if is_code else -1]
     if features is None:
         options = [i for i in pool if i != target]
         if not options:
-            raise InputError(_TOO_FEW)
+            raise _too_few(table)
         times = [i for i in options if table.kinds[i] == "date"]
         obvious = [named["x"]] if named.get("x") in options else times[:1] or options[: len(options) == 1]
         features = obvious or [max(options, key=lambda i: _likeness(table, i, target))]
     return features, target
+
+
+def _too_few(table: "Table") -> InputError:
+    near_misses = (
+        f" “{name}” holds text such as “{sample[0][:40]}”."
+        for name, kind, sample in zip(table.names, table.kinds, table.samples, strict=True)
+        if kind == "text" and re.search("[0-9]", sample[0])
+    )
+    why = "" if len(table.names) > 1 else " It has only one column: is the separator right?"
+    return InputError(f"A fit needs two columns of numbers that vary, and the table has fewer.{next(near_misses, why)}")
 
 
 def _varies(table: "Table", at: int) -> bool:

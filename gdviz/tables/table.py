@@ -15,14 +15,18 @@ from gdviz.core.checks import Array, InputError, Rows
 from gdviz.core.least_squares import MAX_FEATURES
 from gdviz.tables.cells import MAX_NOTES, Cells
 from gdviz.tables.data import Data, Dropped, QuestionError
-from gdviz.tables.dates import is_date, to_days
+from gdviz.tables.dates import are_compact_dates, is_date, to_days
 from gdviz.tables.layout import Layout
 from gdviz.tables.lines import COMMENT, EMPTY, SEPARATORS, TEXT, VALUE, kind_of
 from gdviz.tables.numbers import AmbiguousError, evident_mark, to_numbers
 from gdviz.tables.suggest import suggest_columns
 
 Key = str | int
-_TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|mean|average|avg|median|totaal|gesamt|summe|合计|总计|平均)\W*")
+_TOTAL = re.compile(
+    r"(?i)((grand |sub)?totals?( .*)?|sum|mean|average|avg|median"
+    r"|totaal|totale|gesamt|summe|mittelwert|moyenne|promedio|合计|总计|平均值?)\W*"
+)
+_STATISTIC = re.compile(r"(?i)(s\.?[de]|st(d|andard)?\.? ?(dev|err)?\w*|var(iance)?|(min|max)(imum)?|count|n|range)\W*")
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Table:
             raise InputError("The table has only one row of numbers, and a fit needs at least two.")
         picks = np.unique(np.linspace(0, self.rows - 1, min(self.rows, 60)).astype(int))
         self.samples = [[cell.strip() for cell in _pick(column, picks)] for column in cells.columns]
-        self.kinds = [_kind(sample) for sample in self.samples]
+        self.kinds = [_kind(sample, name) for sample, name in zip(self.samples, self.names, strict=True)]
         self.decimal = reading.decimal or evident_mark(cell for i in self.usable for cell in self.samples[i])
         self.day_first = reading.day_first
         self._marks: dict[int, str] = {}
@@ -87,6 +91,8 @@ class Table:
             chosen = dict(zip([*features, target], pool.map(self.values, [*features, target]), strict=True))
         usable = np.logical_and.reduce([~np.isnan(values) for values in chosen.values()])
         usable[list(self._flawed)] = False
+        end = self._second_table(np.flatnonzero(~usable))
+        usable[end:] = False
         if usable.sum() < 2:
             worst = max(chosen, key=lambda i: int(np.isnan(chosen[i]).sum()))
             raise InputError(f"Fewer than two rows are usable: “{self.names[worst]}” has too few numbers.")
@@ -98,7 +104,7 @@ class Table:
             [self.names[i] for i in features],
             self.names[target],
             [self.kinds[i] == "date" for i in features],
-            _DroppedRows(self, self._without_filler(np.flatnonzero(~usable)), list(chosen)),
+            _DroppedRows(self, self._without_filler(np.flatnonzero(~usable)), list(chosen), end),
         )
 
     def position(self, key: Key) -> int:
@@ -145,8 +151,10 @@ class Table:
         """A column as written."""
         return self._cells.columns[at][: self.rows]
 
-    def reason(self, row: int, chosen: list[int]) -> str:
-        """Why a row is unusable with these columns."""
+    def reason(self, row: int, chosen: list[int], end: int) -> str:
+        """Why a row is unusable with these columns, in a table that has `end` rows of its own."""
+        if row >= end:
+            return f"it is in another table, which begins on line {self.line(end):,}"
         if row in self._flawed:
             return self._flawed[row]
         at = next(i for i in chosen if np.isnan(self._values[i][row]))
@@ -175,11 +183,27 @@ class Table:
     @cached_property
     def _flawed(self) -> dict[int, str]:
         flawed = {row: why for row, why in self._cells.misaligned.items() if row < self.rows}
-        for row in range(max(self.rows - 4, 2), self.rows):
+        commented = pc.starts_with(self.text(0), "# " if self.kinds[0] == "text" else "#")
+        for row in pc.indices_nonzero(commented).to_pylist():
+            if COMMENT.match(self.text(0)[row].as_py()):
+                flawed[row] = "it is commented out"
+        summing_up = self.kinds[0] != "text"  # Among names, "Max" is a statistic only below a total or a mean.
+        for row in range(max(self.rows - 10, 2), self.rows):
             label = next((cell for cell in self._cells.row(row) if cell), "")
-            if _TOTAL.fullmatch(label):
-                flawed[row] = f"it is a summary row ({label})"
+            if _TOTAL.fullmatch(label) or (summing_up and _STATISTIC.fullmatch(label)):
+                flawed[row], summing_up = f"it is a summary row ({label})", True
         return flawed
+
+    def _second_table(self, unusable: Rows) -> int:
+        """The row where a gap and then other names begin another table, or else the number of rows."""
+        for row in unusable[unusable > 1][:200].tolist():
+            names = [self._cells.columns[i][row].as_py().strip() for i in self._layout.numeric]
+            if len(names) > 1 and all(kind_of(name) == TEXT for name in names):
+                before = self._cells.row(row - 1)
+                apart = self.line(row) > self.line(row - 1) + 1 or VALUE not in map(kind_of, before)
+                if apart and not all(any(name in known for known in self._layout.aliases) for name in names):
+                    return row
+        return self.rows
 
     def _without_filler(self, rows: Rows) -> Rows:
         """Empty lines and comments were never rows, so they are not reported as left out."""
@@ -195,18 +219,20 @@ def _pick(column: pa.ChunkedArray, rows: Rows) -> list[str]:
     return [column[int(row)].as_py() for row in rows]
 
 
-def _kind(sample: list[str]) -> str:
+def _kind(sample: list[str], name: str) -> str:
     kinds = [kind_of(cell) for cell in sample]
     if kinds.count(VALUE) < max(kinds.count(TEXT), 1):
         return "text"
+    if are_compact_dates([cell for cell, kind in zip(sample, kinds, strict=True) if kind == VALUE], name):
+        return "date"
     return "date" if 2 * sum(map(is_date, sample)) > kinds.count(VALUE) else "number"
 
 
 class _DroppedRows(Sequence[Dropped]):
     """Works out each reason when it is asked for, since there may be a million."""
 
-    def __init__(self, table: Table, rows: Rows, chosen: list[int]) -> None:
-        self._table, self._rows, self._chosen = table, rows, chosen
+    def __init__(self, table: Table, rows: Rows, chosen: list[int], end: int) -> None:
+        self._table, self._rows, self._chosen, self._end = table, rows, chosen, end
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -219,7 +245,7 @@ class _DroppedRows(Sequence[Dropped]):
         if isinstance(at, slice):
             return [self[i] for i in range(len(self))[at]]
         row = int(self._rows[at])
-        return Dropped(self._table.line(row), self._table.reason(row, self._chosen))
+        return Dropped(self._table.line(row), self._table.reason(row, self._chosen, self._end))
 
     def __iter__(self) -> Iterator[Dropped]:
         return map(self.__getitem__, range(len(self)))

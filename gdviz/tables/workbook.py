@@ -10,10 +10,11 @@ from python_calamine import CalamineWorkbook
 
 from gdviz.core.checks import InputError
 from gdviz.tables import limits
+from gdviz.tables.lines import VALUE, kind_of
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"')
-_COLUMN = re.compile(rb"""r=["']([A-Za-z]{1,7})\d""")
+_COLUMN = re.compile(rb"""r=["']([A-Za-z]{1,7})\d[^>]*(?<!/)>(?!</)""")  # Of a cell that is not merely formatted.
 _LONG_ROW = re.compile(rb"""r=["'][A-Za-z]*(\d{5,12})["']""")
 
 
@@ -23,7 +24,7 @@ def is_workbook(raw: bytes) -> bool:
 
 
 def read_sheet(raw: bytes, sheet: str | int | None) -> tuple[bytes, list[str], str]:
-    """The text of a sheet (by default the first with numbers), the names of all sheets, and its name."""
+    """The text of a sheet (by default the first with two columns of numbers), the names of all sheets, and its name."""
     try:
         if raw.startswith(_ZIP):
             _check_size(raw)
@@ -35,7 +36,7 @@ def read_sheet(raw: bytes, sheet: str | int | None) -> tuple[bytes, list[str], s
             raise InputError(f"There is no sheet “{sheet}”. The workbook has: {', '.join(names)}.")
         for name in [*names, names[0]] if sheet is None else [str(sheet)]:
             rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            if sum(any(isinstance(cell, int | float) for cell in row) for row in rows[:1000]) > 1:
+            if sum(sum(kind_of(_cell(cell)) == VALUE for cell in row) > 1 for row in rows[:200]) > 1:
                 break
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
@@ -72,7 +73,7 @@ def _check_size(raw: bytes) -> None:
                 xml = part.read(4096)
                 if b"worksheet" not in xml or b"Relationships" in xml or b"<Types" in xml:
                     continue
-                if declared := _DIMENSION.search(xml):
+                if member.file_size > 2**24 and (declared := _DIMENSION.search(xml)):  # Quicker than looking.
                     _check_extent(declared[1], int(declared[2]))
                 xml += part.read()
             columns = max(set(_COLUMN.findall(xml)), key=lambda letters: (len(letters), letters), default=b"A")
