@@ -170,7 +170,7 @@ _TABLE = [
     Setting("decay", "RMSProp decay", _SHARE, "0.9", _WITH_DATA, when=_stepping("rmsprop")),
     Setting("beta1", "Adam β₁", _SHARE, "0.9", _WITH_DATA, when=_stepping("adam")),
     Setting("beta2", "Adam β₂", _SHARE, "0.999", _WITH_DATA, when=_stepping("adam")),
-    Setting("schedule", "Schedule", Choice(SCHEDULES), "constant", _WITH_DATA),
+    Setting("schedule", "Schedule", Choice(SCHEDULES), "constant"),
 
     Setting("focus", "Racer in focus", Choice(VARIANTS), "stochastic", ("variants",), "view"),
     Setting("focus", "Racer in focus", Choice(OPTIMISERS), "momentum", ("optimisers",), "view"),

@@ -12,7 +12,7 @@ with page.bar:
     page.controls("a", "b", "c", width=80)
     page.control("formula", 230, placeholder="x^4 - 2x^2 + x/2")
     page.control("steps", 110)
-    page.more("start", "tol")
+    page.more("start", "schedule", "tol")
     page.experiments()
     share(page)
 

@@ -51,8 +51,26 @@ def test_the_numbers_come_from_the_hessian():
         (gdviz.Formula("x^2 - y^2"), {"start": (1, 0)}, "saddle", "saddle point"),
         (gdviz.Formula("x^2 - y^2"), {"start": (1, 0.1), "steps": 30}, "no minimum", "falls for ever"),
         (gdviz.Formula("x^3"), {}, "plateau", "not a minimum"),
+        (gdviz.Formula("x^3"), {"start": 1}, "crawling", "gradient is still"),
+        (gdviz.Formula("x + sin(x)"), {}, "crawling", "gradient is still"),
+        (gdviz.Formula("x^2 - y^4"), {"start": (1, 0)}, "saddle", "saddle point at (0, 0)"),
+        (gdviz.Formula("sin(x)"), {"lr": 50}, "bouncing", "too large"),
+        (gdviz.Formula("sin(x)"), {"start": 5000, "lr": 1e-6}, "crawling", "gradient is still"),
+        (gdviz.Formula("sqrt(x)"), {}, "left the domain", "domain"),
+        (gdviz.Formula("x^x"), {"start": 2}, "minimum", "nothing lower"),
+        (gdviz.Formula("exp(x) - 2x"), {"lr": 10}, "overshooting", "overshoot"),
+        (gdviz.Formula("0.1x^2 + 2y^2"), {"start": (-5, 0), "lr": 0.6, "steps": 5}, "crawling", "should be 0"),
+        (gdviz.Parabola(), {"lr": 1.0001, "steps": 5}, "diverged", "Rate 1.0001 is above"),
+        (gdviz.Parabola(), {"steps": 2, "schedule": gdviz.CosineDecay(1000)}, "crawling", "Still crawling"),
+        (gdviz.Parabola(), {"lr": 0.1, "steps": 30, "optimiser": gdviz.Momentum(0.99)}, "overshooting", "more steps"),
+        (
+            gdviz.LeastSquares([1, 2, 3], [2, 4, 6]),
+            {"lr": 0.15, "batch_size": 1, "steps": 20},
+            "overshooting",
+            "should be 0.",
+        ),
         (gdviz.Formula("x^4 - 2x^2 + x/2"), {"start": 2}, "local minimum", "lower ground near −1.1"),
-        (gdviz.Formula("x^4 - 2x^2 + x/2"), {"start": -2}, "local minimum", "nothing lower"),
+        (gdviz.Formula("x^4 - 2x^2 + x/2"), {"start": -2}, "minimum", "nothing lower"),
         (gdviz.Formula("x^4"), {"start": 2, "lr": 1}, "diverged", "loss went from 16"),
         (gdviz.Formula("ln(x)"), {"start": 1, "lr": 0.1}, "left the domain", "domain"),
         (gdviz.Formula("exp(x)"), {}, "crawling", "gradient is still"),
@@ -69,6 +87,21 @@ def test_cases(problem, given, case, says):
     report = gdviz.diagnose(gdviz.descend(problem, **given))
     assert report.case == case
     assert says in report.advice
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "minimum"),
+    [("x + 1/x", 3, 1), ("x ln(x)", 5, np.exp(-1)), ("ln(x)^2", 2, 1), ("-1/(1 + x^2)", 3, 0), ("x^3 - 3x", 2.5, 1)],
+)
+def test_the_automatic_rate_jumps_no_pole_and_leaves_no_domain(text, start, minimum):
+    run = gdviz.descend(gdviz.Formula(text), start)
+    assert (run.status, run.params[0]) == ("converged", approx(minimum, abs=1e-3))
+
+
+def test_the_best_rate_needs_no_fix():
+    problem = gdviz.LeastSquares(*random_fit(0))
+    report = gdviz.diagnose(gdviz.descend(problem, lr=gdviz.diagnose(gdviz.descend(problem)).best_lr))
+    assert (report.case, report.fix) == ("converged", None)
 
 
 def test_crawling_says_how_many_more_steps():

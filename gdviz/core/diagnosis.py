@@ -55,7 +55,7 @@ def _condition(run: Run, at: Array) -> float | None:
 
 
 def _explain(run: Run, limit: float | None) -> tuple[str, str]:
-    kind, where = run.verdict.kind, point(run.params)
+    kind, where = run.verdict.kind, _place(run)
     if run.planned_steps == 0 and run.status != "converged":
         best = "" if run.problem.best_loss is None else f" The best possible is {figure(run.problem.best_loss)}."
         return "not started", f"No steps taken: the loss here is {figure(run.loss[0])}.{best}"
@@ -63,7 +63,8 @@ def _explain(run: Run, limit: float | None) -> tuple[str, str]:
         return "diverged", _diverged(run, limit)
     if kind == "no minimum":
         fall = f"The loss is down to {figure(run.loss[-1])} after {count(run.steps, 'step')}"
-        return kind, f"There is no minimum to find this way: the function falls for ever. {fall}, and no rate can help."
+        hope = ", and no rate can help" if run.problem.quadratic else ""
+        return kind, f"There is no minimum to find this way: the function falls for ever. {fall}{hope}."
     if kind == "domain":
         return "left the domain", f"Stopped at {where}: the next step leaves the domain, so f has no value there."
     if kind in ("saddle", "maximum", "plateau"):
@@ -76,36 +77,43 @@ def _explain(run: Run, limit: float | None) -> tuple[str, str]:
     return _short_of_it(run, limit)
 
 
+def _place(run: Run) -> str:
+    """Where the run ended, with 0 for a coordinate that has all but vanished on its way there."""
+    optimum, vanished = run.problem.optimum, abs(run.params) < 1e-4 * np.minimum(abs(run.path[0]), 1)
+    return point(np.where(vanished & (optimum is None or optimum == 0), 0, run.params))
+
+
 def _diverged(run: Run, limit: float | None) -> str:
-    rate, size = figure(run.lr), run.plan.batch_size
+    digits = next((digits for digits in range(4, 13) if figure(run.lr, digits) != figure(limit or 0, digits)), 4)
+    rate, size = figure(run.lr, digits), run.plan.batch_size
     growth = f"the loss went from {figure(run.loss[0], 3)} to {figure(run.loss[-1], 3)} in {count(run.steps, 'step')}"
+    if not run.steps:
+        growth = "the very first step overflowed"
     if limit is None or run.lr <= limit:
         return f"The run reached ground too steep for rate {rate}, and {growth}."
     whose = "" if run.plan.optimiser == PLAIN else f" for {run.plan.optimiser.title}"
     whose += f" at {count(size, 'row')} a step" if size else "" if run.problem.quadratic else " at the start"
-    return f"Rate {rate} is above the stability limit of {figure(limit)}{whose}. Steps overshoot, and {growth}."
+    return f"Rate {rate} is above the stability limit of {figure(limit, digits)}{whose}. Steps overshoot, and {growth}."
 
 
 def _converged(run: Run, limit: float | None) -> tuple[str, str]:
-    problem, vanished = run.problem, abs(run.params) < 1e-4 * np.minimum(abs(run.path[0]), 1)
-    where = point(np.where(vanished & (problem.optimum is None or problem.optimum == 0), 0, run.params))
+    problem, where = run.problem, _place(run)
     if run.verdict.kind == "tie":
         why = "A feature is constant or repeats the others" if problem.rows else "The function is level"
         return "no unique answer", f"{why}, so there is no unique answer. This run found one of the best: {where}."
     if run.verdict.kind == "local minimum":
         lower = problem.lower_ground(run.points[-1])
-        found = f"Settled in a local minimum at {where}, where f = {figure(run.loss[-1])}."
+        found = f"minimum at {where}, where f = {figure(run.loss[-1])}."
         if lower is None:
-            return "local minimum", f"{found} A search round it found nothing lower."
-        return (
-            "local minimum",
-            f"{found} There is lower ground near {point(lower, 2)}, which this slope never leads to.",
-        )
+            return "minimum", f"Settled in a {found} A search round it found nothing lower."
+        beyond = f"There is lower ground near {point(lower, 2)}, which this slope never leads to."
+        return "local minimum", f"Settled in a local {found} {beyond}"
     away = np.flatnonzero(~problem.is_optimal(run.points))
     if not away.size:
-        return "converged", f"It started at the minimum, {where}, where the gradient is zero."
+        return "converged", f"It started at the minimum, to within 0.1%, and ended at {where}."
     took = count(away[-1] + 1, "step")
-    if _zigzags(run) and limit:
+    best = rates.best_rate(run.plan, run.points[-1])
+    if _zigzags(run) and limit and best and run.rates[away[-1]] > 1.02 * best:  # The best rate zigzags too.
         return "zigzagging", f"It zigzagged to the answer in {took}. {_overshoot(run, limit)}"
     return "converged", f"It came within 0.1% of the exact answer after {took}, and ended at {where}."
 
@@ -113,9 +121,9 @@ def _converged(run: Run, limit: float | None) -> tuple[str, str]:
 def _hovering(run: Run, limit: float | None) -> str:
     size = count(run.plan.batch_size or 0, "row")
     above = f"about {figure(jitter(run), 2)} above the best loss of {figure(run.problem.best_loss or 0)}"
-    if limit and run.rates[run.steps // 2] > limit:
+    if limit and run.rates[-max(run.steps // 10, 2)] > limit:
         return f"It lurches, {above}: rate {figure(run.lr)} is past the {figure(limit)} that is safe at {size} a step."
-    if run.plan.schedule != CONSTANT:
+    if _has_decayed(run):
         return f"The decaying rate has shrunk the jitter, leaving it {above}."
     return (
         f"It jitters at its noise floor, {above}. Each step sees only {size} and pulls a different way; "
@@ -131,7 +139,7 @@ def _short_of_it(run: Run, limit: float | None) -> tuple[str, str]:
                 f"{run.plan.optimiser.title} keeps its steps near the size of its rate, {rate}, however small the slope"
             )
         elif problem.quadratic and limit and not run.plan.batch_size:
-            why = f"rate {rate} is exactly the stability limit, so each step lands as high as it began"
+            why = f"rate {rate} is exactly the stability limit, so the swings never shrink"
         else:
             why = f"rate {rate} is too large to settle here, so the steps keep jumping across the low ground"
         return "bouncing", f"Bouncing for ever: {why}."
@@ -139,6 +147,12 @@ def _short_of_it(run: Run, limit: float | None) -> tuple[str, str]:
     if run.ending == "tol":
         change = f"step {run.steps:,} changed the loss by less than tol = {figure(run.tol or 0)}"
         return "stopped early", f"Stopped early: {change}. A small change is not an answer: {gap}."
+    if run.plan.batch_size and limit and run.lr > limit and (_swings(run) or not _has_decayed(run)):
+        size = count(run.plan.batch_size, "row")
+        return (
+            "overshooting",
+            f"Rate {rate} is past the {figure(limit)} that is safe at {size} a step, so it lurches: {gap}.",
+        )
     more = _steps_left(run)
     if _in_narrow_valley(run):
         flat = abs(run.loss[-1] - run.loss[run.steps // 2]) < 0.01 * abs(run.loss[0] - run.loss[-1])
@@ -147,7 +161,9 @@ def _short_of_it(run: Run, limit: float | None) -> tuple[str, str]:
         return "narrow valley", f"{opening} {gap}. The valley is narrow (condition number {condition}){more}."
     if _zigzags(run) and limit:
         return "zigzagging", f"Zigzagging{more}. {_overshoot(run, limit)}"
-    if run.plan.schedule != CONSTANT:
+    if _swings(run):
+        return "overshooting", f"Its steps overshoot, and it has not settled: {gap}. The rate is {rate}{more}."
+    if _has_decayed(run):
         return "crawling", f"The rate decayed before the run arrived: {gap}."
     return "crawling", f"Still crawling after {count(run.steps, 'step')}: {gap}. The rate is {rate}{more}."
 
@@ -181,7 +197,20 @@ def _zigzags(run: Run) -> bool:
     """Whether plain steps cross the steepest direction's minimum, and by enough to see."""
     if run.plan.optimiser != PLAIN or run.plan.batch_size or run.steps < 2:
         return False
-    return bool(run.lr * rates.curvatures(run.plan, run.points[-1])[0] > 1.2)
+    values, directions = run.problem.curvature(run.points[-1])
+    across = np.diff(run.points, axis=0) @ directions[0]
+    return bool(run.lr * values[0] > 1.2 and (across[1:] * across[:-1] < 0).any())
+
+
+def _swings(run: Run) -> bool:
+    """Whether the run ended above its start or, with no batches to blame, its loss was lately still rising at times."""
+    late = run.loss[run.steps // 2 :]
+    rises = np.diff(late).clip(min=0).sum()
+    return bool(run.loss[-1] > run.loss[0] or (not run.plan.batch_size and rises > 0.1 * np.ptp(late) > 0))
+
+
+def _has_decayed(run: Run) -> bool:
+    return bool(run.rates[-2:][0] <= run.lr / 2)
 
 
 def _bounces(run: Run, limit: float | None) -> bool:
@@ -190,7 +219,7 @@ def _bounces(run: Run, limit: float | None) -> bool:
     if plan.schedule != CONSTANT:
         return False
     if run.problem.quadratic and limit:
-        return run.lr >= limit * (1 - 1e-12)
+        return not plan.batch_size and abs(run.lr / limit - 1) <= 1e-12
     if run.steps < 16 or plan.batch_size:
         return False
     tail = run.points[-run.steps // 4 :]

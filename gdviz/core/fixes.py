@@ -34,7 +34,9 @@ def find_fix(run: Run, case: str) -> Fix | None:
     """The first remedy for this case that can be shown to work."""
     if case == "hovering":
         return next((fix for fix in _quieter(run) if _calms(fix, run)), None)
-    if case in ("converged", "no unique answer", "no minimum", "local minimum", "not started"):
+    if case in ("converged", "no unique answer", "minimum", "local minimum", "not started"):
+        return None
+    if case == "no minimum" and run.problem.quadratic:  # Elsewhere, the run may have jumped over one.
         return None
     relief = None
     for fix in _remedies(run, case):
@@ -69,10 +71,15 @@ def _remedies(run: Run, case: str) -> Iterator[Fix]:
         return
     if case == "stopped early":
         yield _with_enough_steps(run, "Turn tol off", tol=None)
-    if case == "bouncing" and plan.optimiser.adaptive:
-        yield Fix("Let the rate decay", {"schedule": CosineDecay(), "steps": max(run.planned_steps, 200)})
+    decay = Fix("Let the rate decay", {"schedule": CosineDecay(), "steps": max(run.planned_steps, 200)})
+    if case in ("bouncing", "overshooting") and plan.optimiser.adaptive:
+        yield decay
     if case == "crawling" and run.lr >= safe:
         yield _with_enough_steps(run, "")
+    limit = rates.stability_limit(plan, plan.origin)
+    if limit and limit / 2 > safe and (case == "zigzagging" or (case == "diverged" and not problem.quadratic)):
+        rate = float(f"{limit / 2:.2g}")  # For plain descent, about the largest that overshoots in no direction.
+        yield _with_enough_steps(run, f"Use rate {words.figure(rate)}", lr=rate)
     if case != "narrow valley" and safe != run.lr:
         yield _with_enough_steps(run, f"Use rate {words.figure(safe)}", lr=safe)
     if isinstance(problem, LeastSquares) and problem.scaling != "standardise":
@@ -81,6 +88,8 @@ def _remedies(run: Run, case: str) -> Iterator[Fix]:
     if rates.steps_needed(plan, run.lr, plan.origin) is None and run.planned_steps < 2000:
         rate = run.lr if case == "crawling" else min(safe, run.lr / 4)
         yield Fix(f"Run 2,000 steps at rate {words.figure(rate)}", {"lr": rate, "steps": 2000, "tol": None})
+    if case == "bouncing" and not problem.quadratic and not plan.optimiser.adaptive:  # Over a kink, at any rate.
+        yield decay
 
 
 def _with_enough_steps(run: Run, label: str, **changes: Any) -> Fix:

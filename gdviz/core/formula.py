@@ -28,7 +28,11 @@ class Formula(Problem):
             raise InputError("The formula needs an x in it.")
         if variables == 1 and "y" in mentioned:
             raise grammar.mistake(text, text.lower().rindex("y"), "Only x can be used here, but there is a y")
-        self.names = ("x", "y") if variables == 2 or "y" in mentioned else ("x",)
+        self.names = (
+            ("x", "y")
+            if variables == 2 or "y" in mentioned or (variables is None and ",y)" in text.replace(" ", ""))
+            else ("x",)
+        )
         self._expression = symbolic.build(tree, text)
         self._derivatives = [self._expression.diff(symbolic.SYMBOLS[name]) for name in self.names]
         self._value = symbolic.compiled(self._expression, self.names)
@@ -89,7 +93,8 @@ class Formula(Problem):
     def is_undefined(self, point: Array, before: Array) -> bool:
         try:
             with np.errstate(all="ignore", over="raise"):
-                self.slope(before)
+                if not np.isfinite(self.slope(before)).all():  # On the very edge, as √x is at 0.
+                    return True
                 return not np.isfinite(self.height(point)) and not (abs(point) >= 1e150).any()
         except FloatingPointError:
             return False
@@ -98,7 +103,8 @@ class Formula(Problem):
     def lower_ground(self, point: Array) -> Array | None:
         here, size = float(self.height(point)), len(point)
         for reach in np.array([3, 10]) * max(abs(point).max(), 1):
-            line = np.linspace(-reach, reach, 2001 if size == 1 else 101)
+            # The grid avoids whole numbers, the only places below zero where x^x has a value.
+            line = np.linspace(-reach, reach, 2001 if size == 1 else 101) + reach / 7e4
             grid = np.stack(np.meshgrid(*[line] * size), axis=-1).reshape(-1, size)
             heights = np.nan_to_num(self.height(grid), nan=np.inf)
             if heights.min() < here - 1e-3 * (1 + abs(here)):

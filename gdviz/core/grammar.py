@@ -15,17 +15,18 @@ from gdviz.core.checks import InputError
 MAX_LENGTH = 300
 MAX_DEPTH = 12
 NAMES = ("x", "y", "pi", "e")
-FUNCTIONS = ("sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "exp", "ln", "log", "sqrt", "abs")
+FUNCTIONS = ("sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "exp", "ln", "log", "log2", "log10", "sqrt", "abs")
 
-_SPELLINGS = {"**": "^", "−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "π": "pi", "√": "sqrt", "[": "(", "]": ")"}
+_SPELLINGS = {"**": "^", "π": "pi", "√": "sqrt", "arctan": "atan"}
+_LOOKALIKES = str.maketrans("−–×·⋅∗÷[]{}", "--****/()()") | {code + 0xFEE0: code for code in range(40, 123)}
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
-_WORD = "|".join(sorted(NAMES + FUNCTIONS, key=len, reverse=True))
+_WORD = "|".join(sorted((*NAMES, *FUNCTIONS, "arctan"), key=len, reverse=True))
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)|(?P<raised>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)"
-    r"|(?P<letters>[a-z_]+)|(?P<sign>\*\*|[-+*/^()−–×·÷π√\[\]])|(?P<other>\S)",
+    r"|(?P<letters>[a-z_]*log(?:2|10)|[a-z_]+)|(?P<sign>\*\*|[-+*/^()π√])|(?P<other>\S)",
     re.IGNORECASE | re.ASCII,
 )
-_HEAD = re.compile(r"\s*(?:f\s*\([xy,\s]*\)|[fyz])\s*=")
+_HEAD = re.compile(r"(?i)\s*(?:[fghjl]\s*\([xy,\s]*\)|[fyz])\s*=")
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,10 @@ def parse(text: str) -> Node:
 
 
 def _tokens(text: str) -> list[Node]:
-    head = _HEAD.match(text)
+    plain = re.sub(r"\s", " ", text).translate(_LOOKALIKES)
+    head = _HEAD.match(plain)
     tokens = []
-    for match in _TOKEN.finditer(re.sub(r"\s", " ", text), head.end() if head else 0):
+    for match in _TOKEN.finditer(plain, head.end() if head else 0):
         word, at = match.group().lower(), match.start()
         if match.lastgroup == "other":
             hint = " (write decimals with a point)" if word == "," else " (write abs(x))" if word == "|" else ""
@@ -69,12 +71,16 @@ def _tokens(text: str) -> list[Node]:
             if "".join(words) != word:
                 known = ", ".join(NAMES + FUNCTIONS)
                 raise mistake(text, at, f"Unknown name “{match.group()}” (known: {known})")
-            tokens += [Node(part, at) for part in words]
+            tokens += [Node(_SPELLINGS.get(part, part), at) for part in words]
         elif match.lastgroup == "raised":
             tokens += [Node("^", at), *(Node(part, at) for part in re.findall(r"-|\d+", word.translate(_RAISED)))]
         else:
             tokens.append(Node(_SPELLINGS.get(word, word), at))
     return [*tokens, Node("", len(text))]
+
+
+def _is_number(node: Node) -> bool:
+    return node.word[:1] in tuple("0123456789.")
 
 
 class _Parser:
@@ -105,9 +111,10 @@ class _Parser:
                 self.tokens.pop()
                 tree, divided = Node(token.word, token.at, (tree, self.signed(depth))), token.word == "/"
             elif token.word in (*NAMES, *FUNCTIONS, "("):
-                if divided:
+                is_fraction = all(map(_is_number, tree.parts)) and self.text[token.at - 1].isspace()  # 1/2 x
+                if divided and not is_fraction:
                     raise mistake(self.text, token.at, "Add brackets, as in 1/(2x) or (1/2)x, to say what divides")
-                tree = Node("*", token.at, (tree, self.power(depth)))
+                tree, divided = Node("*", token.at, (tree, self.power(depth))), False
             else:
                 return tree
 
@@ -123,13 +130,21 @@ class _Parser:
         base = self.atom(depth)
         if self.next.word != "^":
             return base
-        return Node("^", self.tokens.pop().at, (base, self.signed(depth + 1)))
+        tree = Node("^", self.tokens.pop().at, (base, self.signed(depth + 1)))
+        runs_on = self.next.word in (*NAMES, "(") and self.text[self.next.at - 1].isdigit()
+        if runs_on and base.word == "e":
+            raise mistake(self.text, self.next.at, "Add brackets, as in e^(2x) or (e^2)x, to say what is raised")
+        return tree
 
     def atom(self, depth: int) -> Node:
         token = self.next
         if token.word in FUNCTIONS:
             self.tokens.pop()
-            if self.next.word != "(":
+            if self.next.word == "^" and self.tokens[-2].word in ("2", "3", "4"):  # sin²(x)
+                sign, exponent = self.tokens.pop(), self.tokens.pop()
+                self.tokens.append(token)
+                return Node("^", sign.at, (self.atom(depth + 1), exponent))
+            if self.next.word != "(" and not (self.text[token.at] == "√" and self.next.word != "sqrt"):
                 raise mistake(self.text, self.next.at, f"{token.word} needs brackets, as in {token.word}(x),")
             return Node(token.word, token.at, (self.atom(depth),))
         if token.word == "(":
@@ -139,6 +154,6 @@ class _Parser:
                 raise self.unexpected() if self.next.word else mistake(self.text, token.at, "A bracket is never closed")
             self.tokens.pop()
             return inside
-        if token.word in NAMES or token.word[:1] in tuple("0123456789."):
+        if token.word in NAMES or _is_number(token):
             return self.tokens.pop()
         raise self.unexpected()

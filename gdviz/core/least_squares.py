@@ -73,6 +73,7 @@ class LeastSquares(Problem):
 
         # A parameter near zero is judged against a hundredth of the size the data would give it.
         natural = np.append((spread_y or self._size_y) / spread, self._size_y)[: len(self.names)]
+        self.optimum[abs(self.optimum) < 1e-14 * natural] = 0.0  # Rounding, and not a value.
         self._tolerance = CLOSE * np.maximum(abs(self.optimum), 0.01 * natural)
 
     def weight(self, rows: int) -> float:
@@ -95,6 +96,10 @@ class LeastSquares(Problem):
 
     def curvature(self, point: Array) -> tuple[Array, Array]:
         return self._curvature
+
+    @property
+    def point_names(self) -> tuple[str, ...]:
+        return self.names if self.scaling == "none" else tuple(f"{name}′" for name in self.names)
 
     def to_point(self, params: Array) -> Array:
         w = params[..., : len(self.scale)]

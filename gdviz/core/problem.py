@@ -37,6 +37,11 @@ class Problem(ABC):
     def curvature(self, point: Array) -> tuple[Array, Array]:
         """The Hessian's eigenvalues, largest first, and the direction of each as a row."""
 
+    @property
+    def point_names(self) -> tuple[str, ...]:
+        """The names of the descent's coordinates."""
+        return self.names
+
     def to_point(self, params: Array) -> Array:
         """Change from the user's units to the descent's coordinates."""
         return params

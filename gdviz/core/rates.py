@@ -4,12 +4,15 @@ On a quadratic, a plain step multiplies the error along a direction of curvature
 Nearly everything here follows from that one fact.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from gdviz.core.checks import LARGEST, Array
 from gdviz.core.least_squares import LeastSquares
 from gdviz.core.optimisers import AdaGrad, Adam, Momentum, Nesterov
 from gdviz.core.plan import Plan
+from gdviz.core.problem import Problem
 from gdviz.core.schedules import CONSTANT
 
 WATCHABLE = 0.18  # Closing this share of the gap at each step takes 35 steps to reach 0.1%.
@@ -98,7 +101,7 @@ def automatic_rate(plan: Plan) -> float:
     values = values[values > 0]
     rate = min(WATCHABLE / values.min(), 1 / values.max()) if values.size else 0.1
     if not problem.quadratic:
-        rate = _tried(plan, 0.5 / max(values.max(initial=0), 0.1))
+        rate = _tried(problem, tuple(origin), 0.5 / max(values.max(initial=0), 0.1))
     if beta:
         rate *= max(1 - beta, 0.3 if problem.quadratic else 0.1)
     if noise := batch_noise(plan)[0]:
@@ -106,21 +109,22 @@ def automatic_rate(plan: Plan) -> float:
     return _rounded(rate)
 
 
-def _tried(plan: Plan, rate: float) -> float:
-    """Where curvature varies, halve the rate until a few plain steps each gain what their slope promised."""
-    problem = plan.problem
+@lru_cache(maxsize=16)  # Every racer, and every move of a dragged rate, asks the same question.
+def _tried(problem: Problem, start: tuple[float, ...], rate: float) -> float:
+    """Where curvature varies, halve the rate until some plain steps all go well."""
     for _ in range(40):
-        point, height = plan.origin, problem.height(plan.origin)
-        for _ in range(6):
-            slope = problem.slope(point)
-            point, promised = point - rate * slope, height - 0.4 * rate * slope @ slope
-            height = problem.height(point)
-            if height > promised + 1e-12 * abs(promised):
-                break
-        else:
-            break
+        points, slopes = np.empty((31, len(start))), np.empty((30, len(start)))
+        points[0] = start
+        for k in range(30):
+            slopes[k] = problem.slope(points[k])
+            points[k + 1] = points[k] - rate * slopes[k]
+        along = problem.height(np.linspace(points[:-1], points[1:], 33))
+        ceiling = along[0] + 1e-12 * abs(along[0])
+        # Each gains much of what its slope promised, and jumps no hill, pole or gap in the domain on the way.
+        if (along[-1] <= ceiling - 0.4 * rate * (slopes**2).sum(axis=1)).all() and (along <= ceiling).all():
+            return rate
         rate /= 2
-    return rate
+    return 0.1  # No rate helps, as on the very edge of the domain.
 
 
 def _rounded(rate: float) -> float:

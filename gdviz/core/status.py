@@ -91,10 +91,15 @@ def _is_falling_for_ever(problem: Problem, points: Array, loss: Array) -> bool:
     downhill = -problem.slope(points[-1])
     ways = [downhill, *(way * (way @ downhill) for way in directions[values <= 0])]
     for way in ways:
-        distances = np.geomspace(1e-3, 1e12, 300)[:, None] * (1 + abs(points[-1]).max())
-        ahead = problem.height(points[-1] + distances * way / np.linalg.norm(way))
+        if values @ (directions @ way) ** 2 * (1 + abs(points[-1]).max()) > 0.1 * (way @ downhill) * np.linalg.norm(
+            way
+        ):
+            continue  # The slope is easing off.
+        distances = np.geomspace(1e-3, 1e12, 300) * (1 + abs(points[-1]).max())
+        ahead = problem.height(points[-1] + distances[:, None] * way / np.linalg.norm(way))
         ahead = ahead[: np.argmax(ahead < -1e300) or None]
-        if (np.diff(ahead) <= 0).all() and ahead[-1] < loss[-1] - 1e6 * (abs(ahead[0] - loss[-1]) + 1e-6):
+        falls = -np.diff(ahead) / np.diff(distances[: len(ahead)])  # A run would come to rest on any ledge.
+        if (falls >= 0.1 * abs(falls[:1])).all() and ahead[-1] < loss[-1] - 1e6 * (abs(ahead[0] - loss[-1]) + 1e-6):
             return True
     return False
 
@@ -103,6 +108,8 @@ def stationary_kind(problem: Problem, point: Array) -> str | None:
     """Name the level place within 0.1% of `point`, if there is one, from the slopes either side of it."""
     values, directions = problem.curvature(point)
     reach = CLOSE * max(abs(point).max(), 0.1)
+    while reach > 1e-3 and _turns_twice(problem, point, reach * directions):  # Far out, 0.1% can span a whole hill.
+        reach /= 10
     before, here, after = (
         (problem.slope(point + side * reach * directions) * directions).sum(axis=1) for side in (-1, 0, 1)
     )
@@ -112,11 +119,20 @@ def stationary_kind(problem: Problem, point: Array) -> str | None:
     ledge = (before * after > 0) & (abs(here) <= 0.1 * np.minimum(abs(before), abs(after)))
     if not (level | rises | falls | ledge).all():
         return None
+    height, further = problem.height(point), problem.height(point + 1000 * reach * np.array([directions, -directions]))
+    drops = level & (further < height - abs(values).max() * reach**2 - 1e-12 * abs(height)).any(axis=0)
+    level, falls = level & ~drops, falls | drops  # Like −y⁴, which looks level from close by.
     if rises.any() and (rises | level).all():
         return "local minimum"
     if falls.any() and (falls | level).all():
         return "maximum"
     return "saddle" if rises.any() or falls.any() else "plateau"
+
+
+def _turns_twice(problem: Problem, point: Array, steps: Array) -> bool:
+    """Whether the slope changes sign more than once within fifty of any of these steps."""
+    slopes = (problem.slope(point + np.linspace(-50, 50, 102)[:, None, None] * steps) * steps).sum(axis=-1)
+    return bool(((slopes[1:] * slopes[:-1] < 0).sum(axis=0) > 1).any())
 
 
 def _is_hovering(plan: Plan, points: Array, lr: Array) -> bool:
@@ -125,6 +141,8 @@ def _is_hovering(plan: Plan, points: Array, lr: Array) -> bool:
     if not plan.batch_size or not isinstance(problem, LeastSquares) or problem.exact or len(points) < 12:
         return False
     bottom, half = problem.to_point(problem.optimum), len(points) // 2
+    if np.median(problem.excess(points[half:])) > max(float(problem.excess(points[0])), 20 * problem.best_loss):
+        return False  # Further off than it began, and far worse than the best fit: that is no floor.
     values, directions = rates.curvatures(plan, bottom), problem.curvature(bottom)[1]
     errors = (points[half:] - bottom) @ directions.T
 

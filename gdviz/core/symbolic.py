@@ -54,6 +54,8 @@ power: Any = _box(
     "power", np.float_power, "%s^{%s}", lambda u, v: v * power(u, v - 1), lambda u, v: power(u, v) * ln(u)
 )
 _box("abs", np.abs, r"\left|%s\right|", sign)
+_box("log2", np.log2, r"\log_2\left(%s\right)", lambda u: 1 / (u * ln(2)))
+_box("log10", np.log10, r"\log_{10}\left(%s\right)", lambda u: 1 / (u * ln(10)))
 _BOXES["log"] = ln
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 

@@ -190,7 +190,7 @@ class Study:
             {"batch": None, "stochastic": 1}.get(name, values.get("batch_size")),
             values.get("sampling", "shuffle"),
             kind(**{field.name: values[field.name] for field in fields(kind)}),
-            SCHEDULES[values.get("schedule", "constant")],
+            SCHEDULES[values["schedule"]],
             values.get("seed", 0),
         )
 
