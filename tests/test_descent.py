@@ -109,7 +109,10 @@ def test_the_automatic_rate_settles_a_round_bowl_in_30_to_50_steps(problem):
 
 
 @given(
-    seeds, st.sampled_from([1, 2, 7, 29]), st.sampled_from(list(LOSSES)), st.sampled_from(["shuffle", "random", "in_order"])
+    seeds,
+    st.sampled_from([1, 2, 7, 29]),
+    st.sampled_from(list(LOSSES)),
+    st.sampled_from(["shuffle", "random", "in_order"]),
 )
 def test_the_automatic_rate_is_safe_for_any_batch(seed, size, loss, sampling):
     x, y = random_fit(seed)

@@ -31,7 +31,7 @@ def best_line(name):
 def _(text, run):
     (slope, intercept), loss = best_line("melt")
     says(text, f"below {np.floor(loss * 100) / 100}", f"slope {slope:.1f}", f"intercept {intercept:.1f}")
-    assert run.steps == 0
+    assert run.status == "converged"
 
 
 @claim("A line is a point")

@@ -147,7 +147,7 @@ def test_the_worked_step_checks_out_on_paper(optimiser):
     run = study_of(f"/line-fit?optimiser={optimiser}&batch_size=2&schedule=inverse").run(0)
     for i, line in enumerate(worked_step(run, 3, [0, 1])["lines"]):
         for part in line[1:]:
-            sides = re.sub(r"^\w (=|←) ", "", part).translate(str.maketrans({"−": "-", "×": "*", "²": "**2", ",": ""}))
+            sides = re.sub(r"^\w+ (=|←) ", "", part).translate(str.maketrans({"−": "-", "×": "*", "²": "**2", ",": ""}))
             sides = re.sub(r"√([\d.e-]+)", r"√(\1)", sides).replace("√", "np.sqrt")
             values = [eval(side) for side in sides.split(" = ")]
             assert values == approx([values[-1]] * len(values), rel=1e-3, abs=1e-4)

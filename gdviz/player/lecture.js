@@ -17,7 +17,11 @@ export class Lecture {
     this.text = h("p", { class: "gd-lesson-text", "aria-live": "polite" });
     this.previous = iconButton("previous", "Previous beat", () => player.turn(-1));
     this.next = h("button", { type: "button", class: "gd-fix", onclick: () => player.turn(1) });
-    this.element = h("div", { class: "gd-lesson" }, h("div", {}, this.title, this.text), this.previous, this.next);
+    const link = (text, onclick, kind = "") => h("button", { type: "button", class: `gd-link ${kind}`, onclick }, text);
+    this.restore = link("restore", () => player.turn(0));
+    const leave = link("close", () => player.set({ lesson: "none", beat: "1" }), "gd-leave");
+    const words = h("div", {}, this.title, this.text);
+    this.element = h("div", { class: "gd-lesson" }, words, this.restore, leave, this.previous, this.next);
     const rows = KEYS.flatMap(([key, meaning]) => [h("dt", {}, key), h("dd", {}, meaning)]);
     this.keys = h("div", { class: "gd-keys", role: "dialog", "aria-label": "Keys", hidden: "" }, h("dl", {}, ...rows));
     this.keys.addEventListener("click", () => this.showKeys(false));
@@ -26,7 +30,11 @@ export class Lecture {
   load({ lesson }) {
     this.element.hidden = !lesson;
     if (!lesson) return;
-    setText(this.title, `${lesson.title} · ${lesson.question ? "predict" : "answer"}`);
+    const outdated = lesson.changed && !lesson.question;
+    const kind = lesson.question ? "predict" : outdated ? "the answer for the run before you changed it" : "answer";
+    setText(this.title, `${lesson.title} · ${kind}`);
+    this.element.classList.toggle("gd-changed", outdated);
+    this.restore.hidden = !lesson.changed;
     setText(this.text, lesson.text);
     setText(this.next, lesson.question ? "Answer" : "Next");
     this.previous.disabled = lesson.place === 0;

@@ -161,30 +161,38 @@ export class Pen {
     this.label(mark, [x, top + height / 2]);
   }
 
+  /** A label for a place, while that place is in view. */
+  text(mark, track) {
+    const [[x, y], { left, top, width, height }] = [this.now(mark, track), this.projection.box];
+    if (x === clamp(x, left, left + width) && y === clamp(y, top, top + height)) this.label(mark, [x, y]);
+  }
+
   label({ label, colour }, [x, y]) {
     if (label && !Number.isNaN(x + y)) this.labels.push({ label, colour, x, y });
   }
 
-  /** Each label goes to the first free place beside its point, and stays inside the plot. */
+  /** Labels go beside their points. Those that would overlap are stacked, in the order of their points. */
   writeLabels() {
     const { context, theme } = this;
     const { left, top, width, height } = this.projection.box;
-    const [size, taken] = [13 * theme.scale, []];
-    Object.assign(context, { font: `600 ${size}px ${theme.font}`, globalAlpha: 1, lineWidth: 3 * theme.scale });
-    context.strokeStyle = theme.colour("@paper/0.85");
-    for (const { label, colour, x, y } of this.labels) {
-      const span = context.measureText(label).width;
-      const across = clamp(x + 0.7 * size, left + 2, left + width - span - 3);
-      const places = [-0.7, -1.8, -2.9, 2.4, -4, 3.5, -5.1, 4.6, 5.7, -6.2].map((lines) =>
-        clamp(clamp(y, top, top + height) + lines * size, top + size, top + height - 4),
-      );
-      const clashes = (down) => (other) =>
-        Math.abs(other.down - down) < size && across < other.across + other.span && other.across < across + span;
-      const down = places.find((place) => !taken.some(clashes(place))) ?? places[0];
-      taken.push({ across, down, span });
-      context.fillStyle = theme.colour(colour);
-      context.strokeText(label, across, down);
-      context.fillText(label, across, down);
+    const size = 13 * theme.scale;
+    Object.assign(context, { font: `600 ${size}px ${theme.font}`, globalAlpha: 1, lineWidth: 4.5 * theme.scale });
+    context.strokeStyle = theme.colour("@paper/0.9");
+    const labels = this.labels.sort((a, b) => Math.round(a.y / size / 0.3) - Math.round(b.y / size / 0.3));
+    const inLine = (one) => (other) => one.x < other.x + other.span && other.x < one.x + one.span;
+    for (const [i, one] of labels.entries()) {
+      one.span = context.measureText(one.label).width;
+      const fits = one.x + size + one.span < left + width;
+      one.x = clamp(fits ? one.x + 0.8 * size : one.x - 0.8 * size - one.span, left + 2, left + width - one.span - 3);
+      const above = labels.slice(0, i).filter(inLine(one));
+      one.y = Math.max(one.y - 0.6 * size, top + size, ...above.map(({ y }) => y + 1.1 * size));
+    }
+    for (const [i, one] of [...labels.entries()].reverse()) {
+      const below = labels.slice(i + 1).filter(inLine(one));
+      one.y = Math.min(one.y, top + height - 4, ...below.map(({ y }) => y - 1.1 * size));
+      context.fillStyle = theme.colour(one.colour);
+      context.strokeText(one.label, one.x, one.y);
+      context.fillText(one.label, one.x, one.y);
     }
   }
 }

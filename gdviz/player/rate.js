@@ -68,7 +68,7 @@ export class Rate {
       ...rate.marks.map(({ label, value: at, text: exact }) => {
         const onclick = () => this.player.set({ [rate.setting]: exact });
         const mark = h("button", { type: "button", class: `gd-mark-${label}`, onclick }, label);
-        mark.title = `${label === "best" ? "Best rate" : "Stability limit"}: ${Number(at.toPrecision(4))}`;
+        mark.title = `${label === "best" ? "The rate that closes the gap fastest" : "Stability limit"}: ${Number(at.toPrecision(4))}`;
         mark.style.left = `${(100 * (Math.log10(at) - low)) / (high - low)}%`;
         return mark;
       }),

@@ -31,6 +31,7 @@ export class Readout {
     const fields = ["step", ...racers[focus].fields.map(([name]) => name)];
     if (fields.join() === this.fields) return;
     this.fields = fields.join();
+    this.numbers.style.setProperty("--room", `${fields.join("").length * 0.5 + fields.length * 4.4 + 8}em`);
     this.values = fields.map(() => h("b"));
     this.numbers.replaceChildren(...fields.map((name, i) => h("span", {}, `${name} `, this.values[i])));
   }

@@ -30,7 +30,7 @@ def worked_step(run: Run, step: int, shown: list[int]) -> Json:
     direction, after = plan.optimiser.update(gradient, state)
     lines = []
     for i in shown:
-        name, now = problem.names[i], run.points[step, i]
+        name, now = problem.point_names[i], run.points[step, i]
         slope = f"gradient = {figure(gradient[i], 5)}"
         if isinstance(problem, Parabola):
             slope = f"gradient = 2 × {_n(problem.a)} × {_n(now)} + {_n(problem.b)} = {figure(gradient[i], 5)}"
@@ -60,18 +60,18 @@ def _inner(optimiser: Optimiser, g: float, before: Any, after: Any, direction: A
     result = figure(direction[i], 5)
     if isinstance(optimiser, optimisers.Momentum):
         velocity = f"v = {_n(optimiser.beta)} × {_n(before[i])} + {_n(g)} = {figure(after[i], 5)}"
-        ahead = f"{_n(g)} + {_n(optimiser.beta)} × {_n(after[i])} = {result}"
+        ahead = f"direction = {_n(g)} + {_n(optimiser.beta)} × {_n(after[i])} = {result}"
         return [velocity, ahead] if isinstance(optimiser, optimisers.Nesterov) else [velocity]
     if isinstance(optimiser, optimisers.AdaGrad):
-        return [f"s = {_n(before[i])} + {_n(g)}² = {_n(after[i])}", f"{_n(g)} / √{_n(after[i])} = {result}"]
+        return [f"s = {_n(before[i])} + {_n(g)}² = {_n(after[i])}", f"direction = {_n(g)} / √{_n(after[i])} = {result}"]
     if isinstance(optimiser, optimisers.RMSProp):
-        return [average("s", optimiser.decay, before, after, "²"), f"{_n(g)} / √{_n(after[i])} = {result}"]
+        return [average("s", optimiser.decay, before, after, "²"), f"direction = {_n(g)} / √{_n(after[i])} = {result}"]
     if isinstance(optimiser, optimisers.Adam):
         mean, squares, t = after
         first, second = 1 - optimiser.beta1**t, 1 - optimiser.beta2**t
         return [
             average("m", optimiser.beta1, before[0], mean),
             average("s", optimiser.beta2, before[1], squares, "²"),
-            f"({_n(mean[i])} / {_n(first)}) / √({_n(squares[i])} / {_n(second)}) = {result}",
+            f"unbiased = ({_n(mean[i])} / {_n(first)}) / √({_n(squares[i])} / {_n(second)}) = {result}",
         ]
     return []

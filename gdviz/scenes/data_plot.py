@@ -13,7 +13,7 @@ from gdviz.study.datasets import Dataset
 from gdviz.study.gestures import MS_PER_DAY
 from gdviz.tables.data import Data
 
-_SHOWN, _MOVING, _LIT, _RESIDUALS = 600, 100, 64, 200
+_SHOWN, _MOVING, _LIT, _RESIDUALS = 600, 150, 64, 200
 
 
 def data_panel(stage: Stage, dataset: Dataset) -> Panel:
@@ -74,7 +74,7 @@ def _line_panel(stage: Stage, dataset: Dataset, data: Data) -> Panel:
         size = 10 if editing else 7 if len(x) <= 200 else 4
         dots = {"type": "scatter", "mode": "markers", "x": pack(x), "y": pack(y), "hoverinfo": "x+y"}
         traces = [dots | {"marker": {"color": "@dots", "size": size, "opacity": 0.8}}]
-        if problem.optimum is not None:
+        if problem.optimum is not None and not stage.asking:
             traces.append(figures.line(ends, [at(problem.optimum, end) for end in ends], "@soft", dash="dot"))
         x_axis = figures.axis(data.x_names[0], *ends, "date" if data.x_is_date[0] else "linear")
         return figures.figure(
@@ -84,22 +84,22 @@ def _line_panel(stage: Stage, dataset: Dataset, data: Data) -> Panel:
     marks, focus = [], stage.focus
     if len(stage.tracks) == 1:
         tied = _sample(len(x), _RESIDUALS)
-        dots: dict[str, Array | Json] = {"px": pack(x[None, tied]), "py": pack(y[None, tied])}
+        dots = {"px": pack(x[None, tied]), "py": pack(y[None, tied])}
         marks.append(focus.mark("ties", through(focus, *ends) | dots, width=1, opacity=0.4))
     marks += [track.mark("segment", through(track, *ends), width=2.5) for track in stage.tracks]
     for track in stage.tracks:
         if (rows := _lit_rows(track)) is not None:
             place = {"x": _near(data.x[rows, 0] * unit, ends), "y": _near(data.y[rows], heights)}
-            marks.append(track.mark("point", dict(place), ring=True, hold=True))
+            marks.append(track.mark("point", place, ring=True, hold=True))
 
     grips = focus.mark("segment", through(focus, *np.interp([0.18, 0.82], [0, 1], ends)))
     extras: Json = {"line": grips if len(stage.tracks) == 1 else None} | (stage.menu("points") if can_edit else {})
-    note = _note(data, len(shown)) + " · dotted: best line"
+    note = _note(data, len(shown)) + " · dotted: best line" * (not stage.asking)
     if editing:
         extras["points"] = [[row, px * unit, py] for row, (px, py) in dataset.points.items()]
         extras["undo"] = {"edits": ""} if dataset.edits else None
         note = "drag; click to add or remove"
-    key = (*study.key, "data", editing)
+    key = (*study.key, "data", editing, stage.asking)
     return Panel("data", "Data and line", key, figure, marks, (dataset.source, editing), note, extras)
 
 
@@ -119,10 +119,10 @@ def _prediction_panel(stage: Stage, dataset: Dataset, data: Data) -> Panel:
         return figures.figure([figures.line(ends, ends, "@soft", dash="dot")], *axes)
 
     place = {"x": pack(data.y[None, shown]), "y": _near(weights @ data.x[shown].T + intercept, ends)}
-    marks = [track.mark("point", dict(place), size=3, opacity=0.75)]
+    marks = [track.mark("point", place, size=3, opacity=0.75)]
     if (rows := _lit_rows(track)) is not None:
         predicted = np.einsum("sf,srf->sr", weights, data.x[rows]) + intercept
         place = {"x": _near(data.y[rows], ends), "y": _near(predicted, ends)}
-        marks.append(track.mark("point", dict(place), ring=True, hold=True, colour="@ink"))
+        marks.append(track.mark("point", place, ring=True, hold=True, colour="@ink"))
     title, key = f"{track.title}: predicted and actual", (*dataset.key, "predictions")
     return Panel("data", title, key, figure, marks, dataset.source, _note(data, len(shown)))

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gdviz.core.checks import Array
+
 Json = dict[str, Any]
 
 
@@ -63,16 +65,13 @@ def line(x: ArrayLike, y: ArrayLike, colour: str, **style: Any) -> Json:
     return trace | {"line": {"color": colour, "width": 1.5, **style}}
 
 
-def minimum_marker(x: ArrayLike, y: ArrayLike, label: str, side: str = "bottom center") -> Json:
-    """A labelled cross."""
+def minimum_marker(places: Array) -> Json:
+    """A cross at each place."""
     return {
         "type": "scatter",
-        "mode": "markers+text",
-        "x": pack(x),
-        "y": pack(y),
-        "text": label,
-        "textposition": side,
-        "textfont": {"color": "@ink"},
+        "mode": "markers",
+        "x": pack(places[:, 0]),
+        "y": pack(places[:, 1]),
         "marker": {"symbol": "x-thin", "size": 13, "line": {"color": "@ink", "width": 2}},
         "hovertemplate": "%{x:.5~g}, %{y:.5~g}<extra></extra>",
     }

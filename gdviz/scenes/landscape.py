@@ -31,7 +31,8 @@ def parameter_titles(stage: Stage) -> list[str]:
         return list(problem.names)
     meanings = ["slope"] if len(data.x_names) == 1 else data.x_names
     how = {"none": "", "centre": ", x centred", "standardise": ", x standardised"}[problem.scaling]
-    return [f"{name} ({meaning}{how})" for name, meaning in zip(problem.names, [*meanings, "intercept"], strict=False)]
+    named = zip(problem.point_names, [*meanings, "intercept"], strict=False)
+    return [f"{name} ({meaning}{how})" for name, meaning in named]
 
 
 def loss_title(problem: Problem) -> str:
@@ -54,7 +55,7 @@ def _height(stage: Stage, places: Array) -> Array:
     return np.where(abs(heights) < 1e300, heights, np.nan)
 
 
-def _place(stage: Stage, points: Array, suffix: str = "") -> dict[str, Array | Json]:
+def _place(stage: Stage, points: Array, suffix: str = "") -> dict[str, Array]:
     """Points as the x and y of a mark. On a curve, y is the height."""
     axes = stage.study.axes
     y = points[:, axes[1]] if len(axes) == 2 else stage.study.problem.height(points)
@@ -92,29 +93,40 @@ def _curve(stage: Stage) -> Panel:
     ends = [one.run.loss[-1] for one in stage.tracks if one.run.status == "converged"]
     low, high = min(low, track.run.loss[0], *ends), max(high, track.run.loss[0])
     titles = parameter_titles(stage)[0], loss_title(study.problem)
+    places = _minima(stage)
 
     def figure() -> Json:
-        traces = [figures.line(x, y, "@curve", width=2.5) | {"hoverinfo": "x+y"}]
-        if stage.bottom is not None and study.problem.unique:
-            traces.append(figures.minimum_marker(stage.bottom, [study.problem.best_loss or 0], "minimum"))
+        traces = [figures.line(x, y, "@curve", width=2.5) | {"hoverinfo": "x+y"}, figures.minimum_marker(places)]
         y_axis = figures.axis(titles[1], *figures.padded(low, high, 0.12))
         return figures.figure(traces, figures.axis(titles[0], left, right), y_axis)
 
     reach, at, height = stage.window.reach[0] / 4, track.points[:, 0], track.run.loss[track.steps]
     rise = reach * study.problem.slope(track.points)[:, 0]
     tangent = {"x": at - reach, "y": height - rise, "x2": at + reach, "y2": height + rise}
-    marks = [track.mark("segment", dict(tangent), colour="@racer1", width=1.5), *_trails(stage), _step_arrow(stage)]
+    marks = [
+        track.mark("segment", tangent, colour="@racer1", width=1.5),
+        *_named(stage, places),
+        *_trails(stage),
+        _step_arrow(stage),
+    ]
     key = (*study.key, "curve", left, right, low, high)
     return Panel(
         "landscape", "The curve and its tangent", key, figure, marks, study.key[:2], extras=_interactive(stage)
     )
 
 
-def _minima(stage: Stage) -> tuple[Array, str]:
+def _minima(stage: Stage) -> Array:
+    """The known minima, as places on the plot."""
     study = stage.study
-    if stage.bottom is not None:
-        return stage.bottom[None, study.axes], "minimum" if study.problem.unique else "one of many minima"
-    return np.array(study.landscape.minima if study.landscape else (), dtype=float).reshape(-1, 2), "minimum"
+    if stage.bottom is not None and (study.problem.unique or len(study.axes) == 2):
+        return np.transpose([*_place(stage, stage.bottom[None]).values()])
+    return np.array(study.landscape.minima if study.landscape else (), dtype=float).reshape(-1, 2)
+
+
+def _named(stage: Stage, minima: Array) -> list[Json]:
+    """Their labels are marks, so that the racers' labels keep clear of them."""
+    label = "minimum" if stage.study.problem.unique else "one of many minima"
+    return [stage.focus.mark("text", {"x": x, "y": y}, label=label, colour="@ink") for x, y in minima[..., None]]
 
 
 def _note(stage: Stage) -> str:
@@ -136,7 +148,7 @@ def _shade(stage: Stage, loss: Array) -> Array:
 
 
 def _contour(stage: Stage) -> Panel:
-    study, window = stage.study, stage.window
+    study, window, places = stage.study, stage.window, _minima(stage)
 
     def figure() -> Json:
         x, y, loss = grid(stage, window, 75, 61)
@@ -152,20 +164,15 @@ def _contour(stage: Stage) -> Panel:
             "colorscale": _SHADES,
             "showscale": False,
         }
-        places, label = _minima(stage)
-        from_below = len(places) == 1 and study.problem.to_point(study.usual_start)[study.axes[1]] < places[0, 1]
-        side = "top center" if from_below else "bottom center"
         titles = parameter_titles(stage)
         x_axis, y_axis = (
             figures.axis(titles[axis], *ends) | {"showgrid": False, "constrain": "domain"}
             for axis, ends in zip(study.axes, window.ends, strict=True)
         )
         y_axis |= {} if window.stretched else {"scaleanchor": "x"}
-        return figures.figure(
-            [contour, figures.minimum_marker(places[:, 0], places[:, 1], label, side)], x_axis, y_axis
-        )
+        return figures.figure([contour, figures.minimum_marker(places)], x_axis, y_axis)
 
-    marks = [*_trails(stage), *_fan(stage), *_momentum(stage), _step_arrow(stage)]
+    marks = [*_named(stage, places), *_trails(stage), *_fan(stage), *_momentum(stage), _step_arrow(stage)]
     key = (*study.key, "contour", *study.axes, *window.ends)
     extras = stage.menu("view") | _interactive(stage)
     return Panel("landscape", "Contour map", key, figure, marks, _view(stage), _note(stage), extras)
@@ -203,8 +210,8 @@ def _fan(stage: Stage) -> list[Json]:
     tips = points[:, None, axes] + length[:, None] * pulls
     wide = Window(stage.window.centre, 8 * stage.window.reach).ends
     here = _place(stage, points)
-    ends: dict[str, Array | Json] = {f"{name}2": pack_coarse(tips[..., i], *wide[i]) for i, name in enumerate("xy")}
-    mean_end: dict[str, Array | Json] = dict(zip(("x2", "y2"), (points[:, axes] + length * mean).T, strict=True))
+    ends = {f"{name}2": pack_coarse(tips[..., i], *wide[i]) for i, name in enumerate("xy")}
+    mean_end = dict(zip(("x2", "y2"), (points[:, axes] + length * mean).T, strict=True))
     return [
         track.mark("segment", here | ends, colour="@ink", width=1, opacity=0.35),
         track.mark("arrow", here | mean_end, colour="@racer0", width=3, label="mean"),
@@ -234,7 +241,7 @@ def _surface(stage: Stage) -> Panel:
             "contours": {name: {"show": True, "color": "@line", "highlight": False} for name in "xy"},
         }
         height = "log₁₀(1 + height)" if tall else loss_title(study.problem)
-        titles = [*(study.problem.names[axis] for axis in study.axes), height]
+        titles = [*(study.problem.point_names[axis] for axis in study.axes), height]
         low, high = raised(np.array([floor, seen.max()]))
         ranges = [*window.ends, figures.padded(low, high, 0.02)]
         scene: Json = {

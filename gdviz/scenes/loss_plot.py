@@ -86,9 +86,7 @@ def _history(stage: Stage, kind: str) -> Panel:
             "x": np.maximum(track.clock, begin),
             "y": values if kind == "linear" else np.maximum(values, low * 1.3),
         }
-        marks.append(
-            track.mark("trail", dict(place), **({"ghost": True} if track is stage.ghost else stage.labelled(track)))
-        )
+        marks.append(track.mark("trail", place, **({"ghost": True} if track is stage.ghost else stage.labelled(track))))
     seeds = [study.run_key(i) for i in range(len(stage.tracks)) if banded]
     key = (*study.key, kind, low, high, begin, end, *seeds)
     note = f"bands: middle 80% of {_SEEDS} seeds" if banded else ""

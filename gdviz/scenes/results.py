@@ -42,7 +42,7 @@ def race_table(study: Study) -> Rows:
     """How each racer did."""
     fitting = study.problem.rows > 0
     columns = ["Rows seen", "Final loss", "Distance from the exact answer"] if fitting else ["Final f", "Ended at"]
-    rows = [["", "Rate", "Updates", *columns, "Status"]]
+    rows = [["", "Status", "Rate", "Updates", *columns]]
     for racer, run in zip(study.racers, study.runs(), strict=True):
         loss = figure(run.loss[-1], 6)
         cells = (
@@ -50,9 +50,15 @@ def race_table(study: Study) -> Rows:
             if fitting
             else [loss, point(run.params)]
         )
-        place = f" ({run.verdict.kind})" if run.verdict.kind in ("local minimum", "saddle", "maximum", "domain") else ""
-        rows.append([racer.title, figure(run.lr), f"{run.steps:,}", *cells, run.status + place])
+        rows.append([racer.title, run.status + _place(run), figure(run.lr), f"{run.steps:,}", *cells])
     return rows
+
+
+def _place(run: Run) -> str:
+    kind = run.verdict.kind
+    if kind == "local minimum" and run.problem.lower_ground(run.points[-1]) is None:
+        return " (nothing lower found)"
+    return f" ({kind})" if kind in ("local minimum", "saddle", "maximum", "domain") else ""
 
 
 def _distance(run: Run) -> str:

@@ -100,7 +100,8 @@ def _racer(stage: Stage, track: Track) -> Json:
     problem, run = stage.study.problem, track.run
     shown = list(range(len(problem.names))) if len(problem.names) <= 3 else stage.study.axes
     scaled = getattr(problem, "scaling", "none") != "none"
-    gradient = "gradient" + (" (scaled)" if scaled else "")
+    whose = {None: "", 1: "row's "}.get(run.plan.batch_size, "batch's ")
+    gradient = f"{whose}gradient{' (scaled)' * scaled}"
     fields = [
         *([problem.names[i], [track.column(track.params[:, i])]] for i in shown),
         [loss_title(problem), [track.column(run.loss[track.steps])]],
@@ -122,7 +123,7 @@ def _racer(stage: Stage, track: Track) -> Json:
 def _rate(study: Study, report: Report) -> Json:
     racer = study.racers[study.focus]
     low, high = rate_range(racer)
-    marks = {"best": report.best_lr, "limit": report.stability_limit}
+    marks = {"best": report.best_lr if study.problem.quadratic else None, "limit": report.stability_limit}
     return {
         "setting": racer.rate_setting,
         "whose": racer.title if len(study.racers) > 1 and racer.rate_setting != "lr" else "",
@@ -147,6 +148,8 @@ def _diagnosis(stage: Stage, report: Report, preview: bool) -> Json:
     whose = f"{stage.focus.title} · " if len(stage.tracks) > 1 else ""
     fix = None if preview else report.fix
     button = fix and {"label": fix.label, "changes": changes_for_fix(study, fix)}
+    if fix and button and "batch_size" in fix.changes and stage.focus.name == "stochastic":
+        button["label"] = f"Compare with mini-batches of {fix.changes['batch_size']}"
     return {"status": run.status, "whose": whose, "text": report.advice, "fix": button}
 
 
@@ -158,7 +161,10 @@ def _lesson(study: Study) -> Json | None:
                 f"There is no lesson {study.values['lesson']} with a beat {study.values['beat']}."
             )
         return None
-    beat = course[place]
+    beat, table = course[place], settings.SETTINGS[study.page]
+    changed = beat.page != study.page or any(
+        study.query[name] != text for name, text in beat.query.items() if table[name].role != "view"
+    )
     return {
         "place": place,
         "count": len(course),
@@ -166,4 +172,5 @@ def _lesson(study: Study) -> Json | None:
         "text": beat.text,
         "question": beat.is_question,
         "plays": beat.plays,
+        "changed": changed,
     }

@@ -12,7 +12,7 @@ from gdviz.core.descent import Progress
 from gdviz.core.least_squares import LeastSquares
 from gdviz.scenes.figures import Json
 from gdviz.scenes.tracks import Track
-from gdviz.study import memo
+from gdviz.study import lessons, memo
 from gdviz.study.study import Study
 
 
@@ -97,6 +97,12 @@ class Stage:
         units = 1 / steepness if stretched else np.ones(2)
         size = float(abs(away / units).max()) or 1 / units.max()
         return Window(bottom[axes] + 0.2 * away, size * units * [1.25, 1.1], stretched)
+
+    @property
+    def asking(self) -> bool:
+        """Whether a lesson is waiting for a prediction."""
+        place = lessons.place_in_course(self.study.query)
+        return place is not None and lessons.course()[place].is_question
 
     def labelled(self, track: Track) -> Json:
         """The label for a racer's head, where there are several to tell apart."""

@@ -1,5 +1,6 @@
 """What moves: a run thinned to the steps worth drawing, and the pace at which to play it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
@@ -42,7 +43,7 @@ class Track:
         self.columns[name] = packed
         return name
 
-    def mark(self, kind: str, place: dict[str, Array | Json], **look: object) -> Json:
+    def mark(self, kind: str, place: Mapping[str, Array | Json], **look: object) -> Json:
         """A mark in this track's colour, whose x, y and so on follow these values."""
         columns = {axis: self.column(values) for axis, values in place.items()}
         return {"kind": kind, "track": self.name, **columns, **self.style, **look}

@@ -1,6 +1,7 @@
 """The player's files and plotly.js, served from this machine."""
 
 import gzip
+import secrets
 import zlib
 from functools import cache
 from pathlib import Path
@@ -11,6 +12,7 @@ from starlette.responses import HTMLResponse, Response
 
 from gdviz.exports.page import plotly_js
 from gdviz.paths import PLAYER
+from gdviz.server.visitors import BROWSER_COOKIE
 
 
 @cache
@@ -32,20 +34,17 @@ def _compressed(name: str) -> bytes:
 @cache
 def _page() -> str:
     page = (Path(streamlit.__file__).parent / "static" / "index.html").read_text(encoding="utf-8")
-    head = (
-        '<script>window.__streamlit = { BACKEND_BASE_URL: new URL(".", location).href };</script>'
-        f'<script async id="gd-plotly" src="gdviz/assets/{version()}/plotly.js"></script>'
-    )
+    first = Path(__file__).with_name("head.js").read_text(encoding="utf-8")
+    head = f'<script>{first}</script><script async id="gd-plotly" src="gdviz/assets/{version()}/plotly.js"></script>'
     return page.replace("<head>", f"<head>{head}", 1).replace("<title>Streamlit", "<title>gdviz", 1)
 
 
-def serve_page(_: Request) -> Response:
-    """Streamlit's own page, with two additions.
-
-    Plotly loads while Streamlit connects. And Streamlit is told where its server is, so that a deep
-    link does not begin with failed requests under /line-fit/.
-    """
-    return HTMLResponse(_page(), headers={"Cache-Control": "no-cache", "Content-Encoding": "identity"})
+def serve_page(request: Request) -> Response:
+    """Streamlit's own page, with head.js, and with Plotly loading while Streamlit connects."""
+    response = HTMLResponse(_page(), headers={"Cache-Control": "no-store", "Content-Encoding": "identity"})
+    if BROWSER_COOKIE not in request.cookies:
+        response.set_cookie(BROWSER_COOKIE, secrets.token_urlsafe(24), httponly=True)
+    return response
 
 
 def serve_asset(request: Request) -> Response:

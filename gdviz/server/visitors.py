@@ -11,20 +11,22 @@ from gdviz.study import lessons, memo
 from gdviz.study.uploads import Upload
 
 GRACE_SECONDS = 120  # How long a dropped connection may take to come back.
+BROWSER_COOKIE = "gdviz_browser"  # A secret by which a reloaded page finds the upload it had.
 untidy = threading.Event()  # Set when something has been let go that only a garbage collection will free.
 
 
 class Visitor:
     """One browser tab. Its `token` is secret, and is the only way a route can reach it."""
 
-    def __init__(self, session: str) -> None:
-        self.session, self.token = session, secrets.token_urlsafe(24)
+    def __init__(self, session: str, browser: str | None) -> None:
+        self.session, self.browser, self.token = session, browser, secrets.token_urlsafe(24)
         self.page = ""
         self.queries: dict[str, Query] = {}
         self.upload: Upload | None = None
         self.version = 0  # Counts changes, so the player can tell a late scene from a new one.
         self.last_seen = time.monotonic()
         self._data: Query = {}  # The data settings in use, which follow the visitor from page to page.
+        self._before_lessons: tuple[str, Query] | None = None
         self._lock = threading.RLock()
 
     def state(self) -> tuple[str, Query, int]:
@@ -38,6 +40,8 @@ class Visitor:
             self.queries[page] = query
             self.page, self.version = page, self.version + 1
             self._data = settings.with_role(page, query, "data") if settings.uses_data(query) else self._data
+            if query.get("digest") and not self.upload:
+                self.upload = _upload_from(self.browser, query["digest"])
             if self.upload and self._data.get("digest") == self.upload.digest:
                 self.upload.choices = self._data
 
@@ -68,12 +72,18 @@ class Visitor:
             self.open(page, query if query["digest"] == upload.digest else self._with_data(page, query, upload.choices))
 
     def turn(self, beats: int) -> None:
-        """Move through the lessons. From outside them, any move leads to the first."""
+        """Move through the lessons. A run of the visitor's own stands just before the first."""
         with self._lock:
-            _, query, _ = self.state()
+            page, query, _ = self.state()
             course, place = lessons.course(), lessons.place_in_course(query)
-            beat = course[0 if place is None else min(max(place + beats, 0), len(course) - 1)]
-            self.open(beat.page, beat.query | {"present": query["present"]})
+            if place is None:
+                place, self._before_lessons = -1, (page, query)
+            if place + beats < 0 and self._before_lessons:
+                page, new = self._before_lessons
+            else:
+                beat = course[min(max(place + beats, 0), len(course) - 1)]
+                page, new = beat.page, beat.query
+            self.open(page, new | {"present": query["present"]})
 
     def discard_upload(self) -> None:
         """Let go of the upload and all that was made from it."""
@@ -94,9 +104,14 @@ class Visitor:
 _visitors: dict[str, Visitor] = {}
 
 
-def admit(session: str) -> Visitor:
+def _upload_from(browser: str | None, digest: str) -> Upload | None:
+    uploads = (one.upload for one in list(_visitors.values()) if browser and one.browser == browser)
+    return next((upload for upload in uploads if upload and upload.digest == digest), None)
+
+
+def admit(session: str, browser: str | None = None) -> Visitor:
     """Make the visitor for a new session."""
-    visitor = Visitor(session)
+    visitor = Visitor(session, browser)
     _visitors[visitor.token] = visitor
     return visitor
 

@@ -105,7 +105,7 @@ def open_table(values: Values, upload: Upload | None, progress: Progress) -> tup
         if values["file"]:
             raise InputError(
                 f"This link was made with the file “{values['file']}”, which a link cannot carry. "
-                "Ask for that file and upload it, and the run comes back as it was."
+                "Upload that file, or ask the sender for it, and the run comes back as it was."
             )
         raise InputError("Upload a file, or paste cells from a spreadsheet.")
     return (upload.id, *(values[name] for name in READING)), upload.table(values, progress)

@@ -49,7 +49,8 @@ def _start(study: Study, params: checks.Array) -> Query:
     problem = study.problem
     exact = problem.to_point(params)
     for digits in (4, 7, 10, 17):
-        rounded = [float(f"{value:.{digits}g}") for value in params]
+        vanished = abs(params) < 1e-13 * abs(params).max() * (digits == 4)
+        rounded = [float(f"{value:.{digits}g}") for value in np.where(vanished, 0, params)]
         if abs(problem.to_point(np.array(rounded)) - exact).max() <= 1e-3 * abs(exact).max():
             break
     make_plan(problem, rounded)  # Refuses a start outside a formula's domain.

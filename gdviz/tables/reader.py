@@ -87,8 +87,8 @@ def _load(source: str | PathLike[str] | bytes) -> bytes:
 def _decode(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The file as UTF-8, and the encoding it was in."""
     encoding = encoding or chardet.detect(raw, include_encodings=ENCODINGS, compat_names=False)["encoding"] or "utf-8"
-    if encoding == "utf-8" and raw.isascii():  # Already what is wanted, so a large file is not copied twice.
-        return raw, encoding
+    if encoding in ("utf-8", "cp1252") and raw.isascii():  # Already what is wanted, so it is not copied twice.
+        return raw, "utf-8"
     try:
         return raw.decode(encoding, errors="replace").lstrip("\ufeff").encode(errors="replace"), encoding
     except (LookupError, UnicodeError):

@@ -19,7 +19,7 @@ def current_visitor() -> Visitor:
     if visitor := visitors.find(st.session_state.get("token")):
         return visitor
     context = get_script_run_ctx()
-    visitor = visitors.admit(context.session_id if context else "")
+    visitor = visitors.admit(context.session_id if context else "", st.context.cookies.get(visitors.BROWSER_COOKIE))
     st.session_state.update(token=visitor.token, url=None, acted=False)
     return visitor
 

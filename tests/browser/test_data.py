@@ -34,6 +34,24 @@ def test_an_upload_converges_is_reported_and_follows_the_visitor(visit):
     expect(other.plot("data")).to_contain_text("alter")
 
 
+def test_an_upload_survives_a_reload_and_the_back_button(visit):
+    tab = visit("/line-fit")
+    tab.upload("häuser.csv", FILE)
+    tab.url_has("data", "upload")
+    tab.type("Learning rate", "0.2")
+    tab.url_has("lr", "0.2")
+    left = tab.page.url
+    tab.page.reload()
+    expect(tab.plot("data")).to_contain_text("größe")
+    tab.go_to("Variants")
+    tab.page.wait_for_url(re.compile(r"/variants\?"))
+    tab.page.go_back()
+    expect(tab.page.get_by_role("heading", name="Line fit", exact=True)).to_be_visible()
+    expect(tab.page.get_by_label("Learning rate", exact=True)).to_have_value("0.2")
+    expect(tab.plot("data")).to_contain_text("größe")
+    assert tab.page.url == left
+
+
 def test_pasted_cells_with_doubtful_dates_are_asked_about(visit):
     tab = visit("/line-fit")
     tab.choose("data", "Your own data")
@@ -61,7 +79,7 @@ def test_several_features(visit):
     tab.button("Columns").click()
     tab.page.get_by_role("combobox", name="Contour, up").click()
     tab.page.get_by_role("option", name="b: intercept").click()
-    expect(tab.plot("landscape")).to_contain_text("b (intercept")
+    expect(tab.plot("landscape")).to_contain_text("b′ (intercept")
 
 
 def test_names_stay_text_everywhere(visit, tmp_path):

@@ -64,6 +64,22 @@ def test_it_plays_on_without_the_server_and_recovers_from_its_url(visit):
         assert (tab.query["lr"], tab.query["steps"]) == ("0.5", "25")
 
 
+def test_a_stray_page_down_is_undone_and_a_changed_lesson_says_so(visit):
+    tab = visit("/parabola?lr=0.33&present=1")
+    rate = tab.page.get_by_label("Learning rate", exact=True)
+    for _ in range(2):
+        tab.page.keyboard.press("PageDown")
+    tab.url_has("beat", "2")
+    tab.type("Learning rate", "0.01")
+    expect(tab.page.get_by_text("before you changed it")).to_be_visible()
+    tab.button("restore").click()
+    expect(tab.page.get_by_text("before you changed it")).to_have_count(0)
+    for _ in range(2):
+        tab.page.keyboard.press("PageUp")
+    tab.url_has("lr", "0.33")
+    expect(rate).to_have_value("0.33")
+
+
 def test_a_lecturers_own_lessons_in_a_classroom(visit, tmp_path):
     (tmp_path / "mine.toml").write_text(LESSON.replace('"T"', '"*Mine* [x](y)"'))
     # A second loopback address stands in for the room's network.
