@@ -160,7 +160,8 @@ _TABLE = [
     *(Setting(f"lr_{name}", f"{title} rate", _RATE, "auto", (page,), when=_racing(name))
       for page, racers in zip(_RACES, (VARIANTS, OPTIMISERS), strict=True) for name, title in racers.items()),
     Setting("steps", "Steps", Number(0, MAX_STEPS, whole=True, blank="auto"), "auto"),
-    Setting("tol", "Stop when the loss changes by less than", Number(low=0, blank="off"), "off"),
+    Setting("tol", "Stopping rule (tol)", Number(low=0, blank="off"), "off",
+            help="Stop after the first step that changes the loss by less than this."),
     Setting("batch_size", "Batch size", Number(1, 10**7, whole=True, blank="all"), "all", _FITS,
             page_defaults={"variants": "8"}),
     Setting("sampling", "Sampling", Choice(SAMPLINGS), "shuffle", _FITS, when=_sampled),

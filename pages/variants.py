@@ -14,8 +14,8 @@ with page.bar:
     page.control("batch_size", 90)
     page.control("clock", 120)
     page.more(
-        "fan", "band", "racers", "rates", "steps", "scaling", "sampling", "seed", "optimiser", "schedule",
-        "beta", "decay", "beta1", "beta2", "start", "loss", "tol", "intercept",
+        "fan", "band", "racers", "intercept", "rates", "steps", "scaling", "sampling", "seed", "optimiser", "schedule",
+        "beta", "decay", "beta1", "beta2", "start", "loss", "tol",
     )  # fmt: skip
     page.experiments()
     share(page)

@@ -1,6 +1,7 @@
 // Draws the kinds of mark that a scene can hold. It knows nothing of what they stand for.
 
 import { clamp } from "./dom.js";
+import { visiblePart } from "./projection.js";
 
 const CORNERS = { triangle: [3, -0.25], square: [4, 0.125], diamond: [4, 0], wedge: [3, 0.25], hexagon: [6, 0] };
 const UNSEEN = 1.5; // In the pixels of the screen.
@@ -48,16 +49,28 @@ export class Pen {
 
   /** A line through pixels, with gaps at NaN. Moves too small to see are skipped, since a run ends in many. */
   stroke(points) {
-    this.context.beginPath();
+    const {
+      context,
+      projection: { box },
+    } = this;
     const unseen = UNSEEN / window.devicePixelRatio;
-    let [lastX, lastY] = [Number.NaN, Number.NaN];
-    for (const [x, y] of points) {
-      const moved = Math.abs(x - lastX) + Math.abs(y - lastY);
-      if (moved < unseen) continue;
-      this.context[Number.isNaN(moved) ? "moveTo" : "lineTo"](x, y);
-      [lastX, lastY] = [x, y];
+    let [last, wasInside] = [[Number.NaN, Number.NaN], false];
+    context.beginPath();
+    for (const point of points) {
+      if (Math.abs(point[0] - last[0]) + Math.abs(point[1] - last[1]) < unseen) continue;
+      const inside = this.inView(point);
+      const part = inside && wasInside ? [null, point] : visiblePart(last, point, box);
+      if (part?.[0]) context.moveTo(...part[0]);
+      if (part) context.lineTo(...part[1]);
+      else if (inside) context.moveTo(...point);
+      [last, wasInside] = [point, inside];
     }
-    this.context.stroke();
+    context.stroke();
+  }
+
+  inView([x, y]) {
+    const { left, top, width, height } = this.projection.box;
+    return x >= left && x <= left + width && y >= top && y <= top + height;
   }
 
   outline([x, y], radius, shape) {
@@ -163,8 +176,8 @@ export class Pen {
 
   /** A label for a place, while that place is in view. */
   text(mark, track) {
-    const [[x, y], { left, top, width, height }] = [this.now(mark, track), this.projection.box];
-    if (x === clamp(x, left, left + width) && y === clamp(y, top, top + height)) this.label(mark, [x, y]);
+    const pixel = this.now(mark, track);
+    if (this.inView(pixel)) this.label(mark, pixel);
   }
 
   label({ label, colour }, [x, y]) {

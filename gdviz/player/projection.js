@@ -1,6 +1,6 @@
 // From a plot's coordinates to pixels, read from Plotly's own layout so that it follows zoom, pan and turn.
 
-const FAR = 20000;
+const FAR = 1e12;
 
 function scale(axis, flipped) {
   const [from, to] = axis.range.map((end) => axis.r2l(end));
@@ -15,11 +15,26 @@ function scale(axis, flipped) {
   };
 }
 
-/** A canvas loses a line to a point far outside it, so such a point is drawn nearer, in the same direction. */
+/** A point too far off to do sums with is drawn nearer, in the same direction. */
 function near(x, y) {
   const [across, down] = [x, y].map((value) => Math.min(Math.max(value, -1e300), 1e300));
   const shrink = Math.min(1, FAR / Math.max(Math.abs(across), Math.abs(down)));
   return [across * shrink, down * shrink];
+}
+
+/** The part of the line between two pixels that is in or just outside a box, or null. A canvas is slow with the rest. */
+export function visiblePart(from, to, { left, top, width, height }) {
+  if ([from, to].every(([x, y]) => Math.abs(x) + Math.abs(y) > 0.99 * FAR)) return null; // Where it runs is lost.
+  let [enter, leave] = [0, 1];
+  for (const [i, [low, length]] of [
+    [left, width],
+    [top, height],
+  ].entries()) {
+    const shares = [low - 20, low + length + 20].map((edge) => (edge - from[i]) / (to[i] - from[i]));
+    [enter, leave] = [Math.max(enter, Math.min(...shares)), Math.min(leave, Math.max(...shares))];
+  }
+  const at = (share) => from.map((start, i) => start + share * (to[i] - start));
+  return enter < leave ? [at(enter), at(leave)] : null;
 }
 
 function flat({ xaxis, yaxis }) {

@@ -84,7 +84,10 @@ class Stage:
             unedited = LeastSquares(dataset.unedited.x, dataset.unedited.y, problem.intercept)
             window = self._around(problem.to_point(unedited.optimum))
             return window.holding(np.array([*inside, self.bottom])[:, axes])
-        return self._around(self.bottom).holding(np.array(inside)[:, axes])
+        window = self._around(self.bottom)
+        if len(problem.names) == 1 and self.focus.run.status == "diverged":  # Room to see the first swings grow.
+            inside += [point for point in self.focus.run.points[:5] if abs(point - window.centre) < 6 * window.reach]
+        return window.holding(np.array(inside)[:, axes])
 
     def _around(self, bottom: Array) -> Window:
         problem, axes = self.study.problem, self.study.axes

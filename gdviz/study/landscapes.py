@@ -26,7 +26,7 @@ def _rates(*rates: float) -> dict[str, float]:
 
 _FIXED = {
     "rosenbrock": Landscape(
-        "(1 - x)^2 + 100(y - x^2)^2", (-1.5, 2), (0, 1), (2.6, 1.7), 1500,
+        "(1 - x)^2 + 100(y - x^2)^2", (-1.5, 2), (0, 1), (2.6, 1.7), 2000,
         _rates(0.001, 0.001, 0.0006, 1, 0.01, 0.3), ((1, 1),),
     ),
     "himmelblau": Landscape(
