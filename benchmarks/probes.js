@@ -28,7 +28,10 @@ window.probes = {
       });
     }
     window.timed = (async () => {
-      while (shown() === before || !shown()) await frame();
+      const deadline = performance.now() + 60_000;
+      while (shown() === before || !shown()) {
+        if ((await frame()) > deadline) throw new Error("Nothing new was shown within a minute.");
+      }
       done.abort();
       return performance.now() - began;
     })();

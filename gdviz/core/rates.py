@@ -105,7 +105,7 @@ def automatic_rate(plan: Plan) -> float:
     if beta:
         rate *= max(1 - beta, 0.3 if problem.quadratic else 0.1)
     if noise := batch_noise(plan)[0]:
-        rate = min(rate, 0.2 * (1 - beta) / noise)
+        rate = min(rate, 0.3 * (1 - beta) / noise)
     return _rounded(rate)
 
 

@@ -126,7 +126,7 @@ export class Pen {
   }
 
   point(mark, track) {
-    const count = Math.max(track.columns[mark.x].width, track.columns[mark.y].width);
+    const count = Math.max(track.column(mark.x).width, track.column(mark.y).width);
     this.context.beginPath();
     for (let item = 0; item < count; item++) {
       this.outline(this.now(mark, track, item), (mark.size ?? 7) * this.theme.scale, mark.shape);
@@ -135,7 +135,7 @@ export class Pen {
   }
 
   segment(mark, track) {
-    for (let item = 0; item < track.columns[mark.x2].width; item++) {
+    for (let item = 0; item < track.column(mark.x2).width; item++) {
       this.stroke([this.now(mark, track, item), this.now(mark, track, item, "2")]);
     }
   }
@@ -143,9 +143,9 @@ export class Pen {
   /** Upright lines from fixed points to a segment. */
   ties(mark, track) {
     const [[x1, y1], [x2, y2]] = [this.now(mark, track), this.now(mark, track, 0, "2")];
-    const { values: ys } = track.columns[mark.py];
+    const { values: ys } = track.column(mark.py);
     this.context.beginPath();
-    track.columns[mark.px].values.forEach((across, i) => {
+    track.column(mark.px).values.forEach((across, i) => {
       const [x, y] = this.projection.pixel(across, ys[i]);
       this.context.moveTo(x, y);
       this.context.lineTo(x, clamp(y1 + ((x - x1) * (y2 - y1)) / (x2 - x1), -1e4, 1e4));

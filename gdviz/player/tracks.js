@@ -26,9 +26,15 @@ export function indexAt(sorted, value) {
 
 export class Track {
   constructor(packed) {
-    this.columns = Object.fromEntries(Object.entries(packed).map(([name, column]) => [name, unpack(column)]));
-    this.clock = this.columns.clock.values;
+    Object.assign(this, { packed, unpacked: {} });
+    this.clock = this.column("clock").values;
     this.last = this.clock.length - 1;
+  }
+
+  /** Unpacked when first wanted, since a drag shows only some. */
+  column(name) {
+    this.unpacked[name] ??= unpack(this.packed[name]);
+    return this.unpacked[name];
   }
 
   /** The row reached at `time`, and the share of the way to the next. */
@@ -40,7 +46,7 @@ export class Track {
 
   /** A column with a single row, or a single value in each, stands for all of them. */
   value(name, row, item = 0) {
-    const { values, rows, width } = this.columns[name];
+    const { values, rows, width } = this.column(name);
     return values[Math.min(row, rows - 1) * width + Math.min(item, width - 1)];
   }
 }

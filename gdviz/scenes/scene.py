@@ -47,9 +47,7 @@ def make_scene(
         "panels": [_panel(panel, have) for panel in panels],
         "racers": racers,
         "focus": study.focus,
-        "tracks": {
-            one.name: {"clock": pack(one.clock), **one.columns} for one in filter(None, [stage.ghost, *stage.tracks])
-        },
+        "tracks": {one.name: one.columns for one in filter(None, [stage.ghost, *stage.tracks])},
         "timeline": pace(stage.tracks, study.axes, stage.window.reach),
         "rate": _rate(study, report),
         "diagnosis": _diagnosis(stage, report, preview),
@@ -116,7 +114,6 @@ def _racer(stage: Stage, track: Track) -> Json:
         **track.style,
         "step": step,
         "fields": fields,
-        "status": run.status,
     }
 
 

@@ -26,7 +26,11 @@ class Track:
     steps: Rows
     clock: Array
     columns: dict[str, Json] = field(default_factory=dict)
-    _names: dict[str, str] = field(default_factory=dict)
+    _names: dict[tuple[str, float | None], str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.columns["clock"] = pack(self.clock)
+        self._names[self.columns["clock"]["bdata"], None] = "clock"
 
     @property
     def points(self) -> Array:
@@ -39,7 +43,7 @@ class Track:
     def column(self, values: Array | Json) -> str:
         """Add a column, unless it is already there, and return its name."""
         packed = values if isinstance(values, dict) else pack(np.fmin(np.fmax(values, -1e300), 1e300))
-        name = self._names.setdefault(packed["bdata"] + str(packed.get("low")), f"c{len(self._names)}")
+        name = self._names.setdefault((packed["bdata"], packed.get("low")), f"c{len(self._names)}")
         self.columns[name] = packed
         return name
 
