@@ -81,7 +81,7 @@ def to_numbers(cells: pa.Array, separator: str, mark: str | None, forced: bool) 
     """
     if mark or separator == "," or not _may_group_by_dots(cells, separator):
         with suppress(pa.ArrowInvalid):  # Most columns are plain numbers, which Arrow reads at once.
-            plain = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".") if mark == "," else cells
+            plain = _marks_swapped(cells) if mark == "," else cells
             if pc.min(pc.binary_length(plain)).as_py() == 0:
                 plain = pc.if_else(pc.equal(plain, ""), None, plain)
             return _finite(pc.cast(plain, pa.float64())), "," if mark == "," else None
@@ -109,6 +109,16 @@ def to_numbers(cells: pa.Array, separator: str, mark: str | None, forced: bool) 
         chosen = pc.replace_substring(pc.replace_substring(chosen, "," if style == "." else ".", ""), ",", ".")
         values[fits[style]] = _finite(pc.cast(chosen, pa.float64()))
     return values, mark
+
+
+def _marks_swapped(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Points for commas and commas for points, in one pass over the bytes."""
+    chunks = []
+    for chunk in cells.chunks:
+        *frame, text = chunk.buffers()
+        swapped = pa.py_buffer(text.to_pybytes().translate(bytes.maketrans(b".,", b",.")))
+        chunks.append(pa.Array.from_buffers(pa.string(), len(chunk), [*frame, swapped], offset=chunk.offset))
+    return pa.chunked_array(chunks, pa.string())
 
 
 def _may_group_by_dots(cells: pa.Array, separator: str) -> bool:
