@@ -1,0 +1,54 @@
+"""The examples in the docs run, and what they list is what exists."""
+
+import doctest
+import re
+
+import pytest
+
+from gdviz import settings
+from gdviz.core import grammar
+from gdviz.scenes.scene import make_scene
+from gdviz.study.lessons import read_lessons, read_link
+from gdviz.study.study import Study
+from tests.conftest import ROOT
+
+PAGES = {path: path.read_text(encoding="utf-8") for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
+USING = PAGES[ROOT / "docs" / "using.md"]
+
+
+def test_the_python_examples(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    result = doctest.testfile(str(ROOT / "docs" / "api.md"), module_relative=False, encoding="utf-8")
+    assert result.attempted
+    assert not result.failed
+
+
+def test_the_lesson_file(tmp_path):
+    (example,) = re.findall(r"```toml\n(.*?)```", PAGES[ROOT / "docs" / "teaching.md"], re.DOTALL)
+    (tmp_path / "mine.toml").write_text(example, encoding="utf-8")
+    beats = read_lessons(tmp_path / "mine.toml")
+    assert [beat.plays for beat in beats] == [False, True, False, False]
+    assert [Study(beat.page, beat.query).run(0).status for beat in beats[::2]] == ["diverged", "converged"]
+
+
+def test_the_example_links():
+    links = re.findall(r"^    (/\S+\?\S+)$", USING, re.MULTILINE)
+    assert links
+    for link in links:
+        study = Study(*read_link(link))
+        assert make_scene(study)["diagnosis"]["status"] != "diverged"
+        assert not study.problems
+
+
+def test_every_setting_and_function_is_listed():
+    names = {re.sub(r"^lr_.*", "lr_NAME", name) for table in settings.SETTINGS.values() for name in table}
+    assert not {name for name in (*names, *grammar.FUNCTIONS) if f"`{name}`" not in USING}
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_between_pages_lead_somewhere(path):
+    for file, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", PAGES[path]):
+        target = (path.parent / file).resolve() if file else path
+        assert target.exists()
+        headings = re.findall(r"^#+ (.*)", PAGES.get(target, ""), re.MULTILINE)
+        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
