@@ -122,7 +122,7 @@ def _hovering(run: Run, limit: float | None) -> str:
     size = count(run.plan.batch_size or 0, "row")
     above = f"about {figure(jitter(run), 2)} above the best loss of {figure(run.problem.best_loss or 0)}"
     if limit and run.rates[-max(run.steps // 10, 2)] > limit:
-        return f"It lurches, {above}: rate {figure(run.lr)} is past the {figure(limit)} that is safe at {size} a step."
+        return f"It lurches, {above}: rate {_past_safe(run, limit)}."
     if _has_decayed(run):
         return f"The decaying rate has shrunk the jitter, leaving it {above}."
     return (
@@ -148,11 +148,7 @@ def _short_of_it(run: Run, limit: float | None) -> tuple[str, str]:
         change = f"step {run.steps:,} changed the loss by less than tol = {figure(run.tol or 0)}"
         return "stopped early", f"Stopped early: {change}. A small change is not an answer: {gap}."
     if run.plan.batch_size and limit and run.lr > limit and (_swings(run) or not _has_decayed(run)):
-        size = count(run.plan.batch_size, "row")
-        return (
-            "overshooting",
-            f"Rate {rate} is past the {figure(limit)} that is safe at {size} a step, so it lurches: {gap}.",
-        )
+        return "overshooting", f"Rate {_past_safe(run, limit)}, so it lurches: {gap}."
     more = _steps_left(run)
     if _in_narrow_valley(run):
         flat = abs(run.loss[-1] - run.loss[run.steps // 2]) < 0.01 * abs(run.loss[0] - run.loss[-1])
@@ -185,6 +181,11 @@ def _steps_left(run: Run) -> str:
     if not left or left == np.inf:
         return ""
     return f", so it needs about {count(float(f'{left:.2g}'), 'more step')}"
+
+
+def _past_safe(run: Run, limit: float) -> str:
+    size = count(run.plan.batch_size or 0, "row")
+    return f"{figure(run.lr)} is past the {figure(limit)} that is safe at {size} a step"
 
 
 def _overshoot(run: Run, limit: float) -> str:

@@ -88,14 +88,13 @@ def _is_falling_for_ever(problem: Problem, points: Array, loss: Array) -> bool:
     if len(loss) < 2 or loss[-1] > loss[-2]:
         return False
     values, directions = problem.curvature(points[-1])
-    downhill = -problem.slope(points[-1])
+    downhill, size = -problem.slope(points[-1]), 1 + abs(points[-1]).max()
     ways = [downhill, *(way * (way @ downhill) for way in directions[values <= 0])]
     for way in ways:
-        if values @ (directions @ way) ** 2 * (1 + abs(points[-1]).max()) > 0.1 * (way @ downhill) * np.linalg.norm(
-            way
-        ):
+        bend, fall = values @ (directions @ way) ** 2, (way @ downhill) * np.linalg.norm(way)
+        if bend * size > 0.1 * fall:
             continue  # The slope is easing off.
-        distances = np.geomspace(1e-3, 1e12, 300) * (1 + abs(points[-1]).max())
+        distances = np.geomspace(1e-3, 1e12, 300) * size
         ahead = problem.height(points[-1] + distances[:, None] * way / np.linalg.norm(way))
         ahead = ahead[: np.argmax(ahead < -1e300) or None]
         falls = -np.diff(ahead) / np.diff(distances[: len(ahead)])  # A run would come to rest on any ledge.

@@ -104,8 +104,8 @@ class Stage:
     @property
     def asking(self) -> bool:
         """Whether a lesson is waiting for a prediction."""
-        place = lessons.place_in_course(self.study.query)
-        return place is not None and lessons.course()[place].is_question
+        beat = lessons.beat_at(self.study.query)
+        return beat is not None and beat.is_question
 
     def labelled(self, track: Track) -> Json:
         """The label for a racer's head, where there are several to tell apart."""

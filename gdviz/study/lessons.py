@@ -121,6 +121,12 @@ def place_in_course(query: Query) -> int | None:
     return next((i for i, beat in enumerate(course()) if (str(beat.lesson), str(beat.number)) == place), None)
 
 
+def beat_at(query: Query) -> Beat | None:
+    """That beat itself."""
+    place = place_in_course(query)
+    return None if place is None else course()[place]
+
+
 @cache
 def experiments() -> dict[str, Experiment]:
     """The presets, under the names that links know them by."""

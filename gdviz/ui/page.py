@@ -55,8 +55,7 @@ class Page:
         working.empty()
         if self.study and self.values["present"]:
             st.stop()
-        place = lessons.place_in_course(self.query)
-        lesson = None if place is None else lessons.course()[place]
+        lesson = lessons.beat_at(self.query)
         self.show_results = self.study is not None and not (lesson and lesson.is_question)
         experiment = lessons.experiments().get(self.values["experiment"])
         with heading:
