@@ -3,11 +3,13 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
+from gdviz.hosts.streamlit import priority
 from gdviz.hosts.streamlit.lifespan import lifespan
 from gdviz.hosts.streamlit.routes import Routes
 from gdviz.topics.catalogue import TOPICS
 
 
+@priority.turn()
 def main() -> None:
     # An emoji icon is drawn in the browser; a Material one would be fetched from another host.
     st.set_page_config(page_icon="📉", layout="wide", initial_sidebar_state="collapsed")

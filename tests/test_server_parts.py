@@ -4,13 +4,14 @@ import asyncio
 import gc
 import time
 import weakref
+from types import SimpleNamespace
 
 import pytest
 
 import gdviz
 from gdviz import cli, memo
 from gdviz.answers import Slice, answer
-from gdviz.hosts.streamlit import internals, lifespan, priority, shelf
+from gdviz.hosts.streamlit import internals, lifespan, shelf
 from gdviz.topics.uploads import Upload
 from tests.driver import Driver
 
@@ -59,6 +60,28 @@ def test_clearing_up_outlives_a_failure(monkeypatch):
     assert len(calls) == 3
 
 
+def test_full_collections_are_spaced_by_what_they_cost_unless_a_file_has_gone(monkeypatch):
+    now, collected = [0.0], []
+
+    def sweep(_):
+        now[0] += 15
+        if now[0] > 200:
+            raise asyncio.CancelledError
+        return 100 < now[0] < 110
+
+    def collect():
+        collected.append(int(now[0]))
+        now[0] += 0.1
+
+    monkeypatch.setattr(shelf, "sweep", sweep)
+    monkeypatch.setattr(lifespan, "SWEEP_SECONDS", 0)
+    monkeypatch.setattr(lifespan, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(lifespan, "gc", SimpleNamespace(collect=collect))
+    with pytest.raises(asyncio.CancelledError):
+        _drive(lifespan.keep_house())
+    assert collected == [15, 75, 105, 165]
+
+
 def _drive(coroutine):
     """A sleep of no time needs no event loop, and the browser tests may have one running."""
     while True:
@@ -85,18 +108,6 @@ def test_long_work_goes_on_from_slice_to_slice_and_a_new_action_drops_it():
     while "working" in reply:
         reply = ask(reply["state"])
     assert reply["scene"]["timeline"]["times"][-1] == 30_000
-
-
-def test_a_long_job_waits_only_while_there_is_an_urgent_one(monkeypatch):
-    naps = []
-    monkeypatch.setattr(time, "sleep", naps.append)
-    with priority.slice_for("patient", urgent=False) as progress:
-        progress.seconds = 1e9
-        progress(0.5)
-        assert not naps
-        with priority.slice_for("hurried", urgent=True):
-            progress(0.5)
-    assert naps
 
 
 def test_an_untested_streamlit_is_refused_at_start_up(monkeypatch):

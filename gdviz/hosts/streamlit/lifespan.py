@@ -16,6 +16,7 @@ from gdviz.hosts.streamlit import assets, internals, shelf
 from gdviz.topics.catalogue import TOPICS
 
 SWEEP_SECONDS = 15.0
+_COLLECTING_SHARE = 0.002  # Of the server's time. A full collection stops everyone: for 0.1 s with 300 visitors.
 
 
 @asynccontextmanager
@@ -29,6 +30,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     for topic in TOPICS:
         answers.answer({"ask": "act", "action": {"kind": "open", "address": f"/{topic.name}"}}, {})
     gc.freeze()  # What is loaded by now stays, so later collections need not walk it.
+    gc.set_threshold(*gc.get_threshold()[:2], 2**31 - 1)  # Full collections are left to `keep_house`.
     housekeeping = asyncio.create_task(keep_house())
     yield
     housekeeping.cancel()
@@ -36,11 +38,14 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 async def keep_house() -> None:
     """No single failure may end this, or uploads would never be freed again."""
+    due = 0.0
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
         try:
             memo.cancel(None)
-            if shelf.sweep(time.monotonic()):
+            freed, now = shelf.sweep(time.monotonic()), time.monotonic()
+            if freed or now > due:
                 gc.collect()
+                due = now + (time.monotonic() - now) / _COLLECTING_SHARE
         except Exception:
             logging.getLogger(__name__).exception("Clearing up failed, and will be tried again.")

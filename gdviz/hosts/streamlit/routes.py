@@ -100,8 +100,8 @@ async def _ask(request: Request, secret: str) -> Response:
     message = await _message(request)
 
     def answered() -> Response:
-        with priority.slice_for(secret, urgent=message.get("action") is not None) as progress:
-            return _json(answers.answer(message, shelf.uploads_of(secret), progress))
+        with priority.turn(urgent=message.get("action") is not None):
+            return _json(answers.answer(message, shelf.uploads_of(secret), priority.Yielding(secret)))
 
     return await run_in_threadpool(answered)
 

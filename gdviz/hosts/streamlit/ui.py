@@ -42,7 +42,6 @@ class Visit:
 
 def read_settings(topic: Topic) -> Visit:
     """The settings in the address, with the change that a widget has just asked for."""
-    priority.give_way()
     memory = st.session_state
     memory["secret"] = memory.get("player", {}).get("secret") or memory.get("secret")
     uploads = with_lesson_files(shelf.uploads_of(memory["secret"]))
@@ -100,10 +99,10 @@ def _share_base() -> Any:
 def show_sidebar(visit: Visit, race: Race | None) -> None:
     """The settings that are not in the player."""
     for group in controls.sidebar(visit.state.topic, visit.state.settings, race):
-        priority.give_way()
         with st.sidebar:
             st.subheader(group.heading, anchor=False)
             for control in group.controls:
+                priority.give_way()
                 widgets.show(control)
 
 

@@ -1,0 +1,64 @@
+"""The order in which the server's work is done."""
+
+import threading
+import time
+
+import pytest
+
+from gdviz.hosts.streamlit import priority
+
+FOREVER = 600
+
+
+@pytest.fixture
+def queue(monkeypatch):
+    """Starts a piece of work in a thread, and returns once it has joined the queue. `queue.done` is their order."""
+    monkeypatch.setattr(priority, "BRIEF_SECONDS", FOREVER)
+    monkeypatch.setattr(priority, "MOST_SECONDS", FOREVER)
+
+    def start(name, urgent):
+        def work():
+            with priority.turn(urgent):
+                start.done.append(name)
+
+        thread = threading.Thread(target=work, daemon=True)
+        thread.start()
+        while thread.is_alive() and thread.ident not in priority._turns:
+            time.sleep(0.001)
+        return thread
+
+    start.done = []
+    return start
+
+
+def test_pictures_go_first_and_equals_in_the_order_they_came(queue):
+    with priority.turn(urgent=True):
+        threads = [queue(name, name.startswith("picture")) for name in ("cure", "picture 1", "tables", "picture 2")]
+        assert queue.done == []
+    for thread in threads:
+        thread.join(20)
+    assert queue.done == ["picture 1", "picture 2", "cure", "tables"]
+
+
+def test_work_under_way_steps_aside_for_a_picture_but_not_for_its_equal(queue):
+    with priority.turn():
+        cure, _ = queue("cure", False), queue("picture", True)
+        priority.Yielding(seconds=FOREVER)(0.5)
+        assert queue.done == ["picture"]
+    cure.join(20)
+    assert queue.done == ["picture", "cure"]
+
+
+@pytest.mark.parametrize("bound", ["BRIEF_SECONDS", "MOST_SECONDS"])
+def test_nobody_is_held_up_for_good_by_work_that_never_gives_way(queue, monkeypatch, bound):
+    monkeypatch.setattr(priority, bound, 0.01)
+    with priority.turn(urgent=True):
+        queue("cure", False).join(20)
+        assert queue.done == ["cure"]
+
+
+def test_work_that_fails_leaves_the_queue(queue):
+    with pytest.raises(ZeroDivisionError), priority.turn(urgent=True):
+        raise ZeroDivisionError
+    queue("cure", False).join(20)
+    assert queue.done == ["cure"]
