@@ -9,7 +9,7 @@ import numpy as np
 
 from gdviz.checks import Array
 
-BLOCK = 16384  # Scores handled at a time.
+BLOCK = 65536  # Scores handled at a time: of the powers of two, the quickest on long and on wide tables.
 BLURRED = 1e-10  # An eigenvalue below this share of the largest has lost too many digits.
 NOTHING = 1e-13  # A singular value below this share of the largest is rounding.
 Each = Callable[[Array, Array], Array]
@@ -22,8 +22,8 @@ def effort(rows: int, columns: int) -> float:
 
 def total(each: Each, point: Array, X: Array, y: Array) -> Array:
     """Σ each(x·p, y), for a point or a stack of them."""
-    if point.ndim == 1:
-        return total_one(each, point, X, y)
+    if point.size == point.shape[-1]:
+        return total_one(each, point.ravel(), X, y).reshape(point.shape[:-1])
     points, together = point.reshape(-1, point.shape[-1]), max(BLOCK // max(len(y), 1), 8)
     sums, rows = np.zeros(len(points)), BLOCK // max(min(together, len(points)), 1)
     for k in range(0, len(points), together):
