@@ -113,26 +113,18 @@ def lay(rule: Rule, view: View, rate: float) -> Match:
     count, size = len(view.gaps), view.points.shape[1]
     skip = int(rule.looks == "back" and view.points[0].any())  # Only zeros are sure to be the start, and so at rest.
     earlier = (np.arange(skip, count) - 1).clip(min=0) * (rule.looks == "back")
-    here, before, gaps = view.points[skip:-1], view.points[earlier], view.gaps[skip:]
-    ways = np.vstack([np.zeros(size), np.eye(size), -np.eye(size)])[:, None]  # Both, for a loss with kinks.
-    heres, befores = here + ways * view.error[skip:-1], before + 0 * ways
-    if rule.looks in ("back", "start"):
-        heres = np.concatenate([heres, here + 0 * ways[1:]])
-        befores = np.concatenate([befores, before + ways[1:] * view.error[earlier]])
+    heres, befores, gaps = view.around[:, skip:-1], view.around[:, earlier], view.gaps[skip:]
+    here, before = heres[0], befores[0]
+    if rule.looks in ("back", "start"):  # The rounding of either row may move the next.
+        heres = np.concatenate([heres, here[None].repeat(2 * size, 0)])
+        befores = np.concatenate([before[None].repeat(2 * size, 0), befores])
+    else:
+        befores = before[None].repeat(len(heres), 0)
     moves = advance(view.problem, rule, heres, befores, rate, gaps) - heres
     swing = abs(moves[1:] - moves[0]).reshape(-1, 2, size, *here.shape).max(axis=1).sum(axis=(0, 1))
-    nudge = NUDGE * rate or _small_rate(view)
+    nudge = NUDGE * (rate or view.rough_rate)
     slope = (advance(view.problem, rule, here, before, rate + nudge, gaps) - here - moves[0]) / nudge
-    # A gradient is a sum of terms that may cancel, so its rounding follows the largest step so far.
-    arithmetic = SINGLE * (np.maximum.accumulate(abs(view.moves))[skip:] + (gaps[:, None] - 1) * abs(here) / 4)
-    allowed = view.error[skip + 1 :] + view.error[skip:-1] + swing + arithmetic
-    return Match(rule, view, rate, view.moves[skip:] - moves[0], slope, allowed + 1e-200)
-
-
-def _small_rate(view: View) -> float:
-    """A rate whose steps are a small share of theirs."""
-    rate = abs(view.moves[:GLANCE]).max() / abs(view.problem.gradient_at(view.points[:GLANCE])).max() / view.gaps[0]
-    return NUDGE * float(rate if 0 < rate < np.inf else 1)
+    return Match(rule, view, rate, view.moves[skip:] - moves[0], slope, view.move_error[skip:] + swing)
 
 
 def closest(rule: Rule, view: View, rate: float = 0.0) -> Match:

@@ -38,9 +38,15 @@ class View:
     added_start: bool = False
 
     def first(self, steps: int) -> "View":
-        """The same, cut to so many steps."""
-        rows = slice(steps + 1)
-        return replace(self, points=self.points[rows], error=self.error[rows], steps=self.steps[rows])
+        """The same, cut to so many steps. Every rule is tried on the same few cuts, so they are kept."""
+        if steps not in self._cuts:
+            rows = slice(steps + 1)
+            self._cuts[steps] = replace(self, points=self.points[rows], error=self.error[rows], steps=self.steps[rows])
+        return self._cuts[steps]
+
+    @cached_property
+    def _cuts(self) -> dict[int, "View"]:
+        return {}
 
     @cached_property
     def gaps(self) -> Rows:
@@ -50,6 +56,24 @@ class View:
     @cached_property
     def moves(self) -> Array:
         return np.diff(self.points, axis=0)
+
+    @cached_property
+    def move_error(self) -> Array:
+        """How far off each move may be. A gradient's terms may cancel, so its rounding follows the largest so far."""
+        arithmetic = np.maximum.accumulate(abs(self.moves)) + (self.gaps[:, None] - 1) * abs(self.points[:-1]) / 4
+        return self.error[1:] + self.error[:-1] + SINGLE * arithmetic + 1e-200
+
+    @cached_property
+    def around(self) -> Array:
+        """The points, then the points with each number in turn raised by its error, and then with each lowered."""
+        size = self.points.shape[1]
+        return self.points + np.vstack([np.zeros(size), np.eye(size), -np.eye(size)])[:, None] * self.error
+
+    @cached_property
+    def rough_rate(self) -> float:
+        """A rate whose steps are about as long as theirs."""
+        rate = abs(self.moves[:EARLY]).max() / abs(self.problem.gradient_at(self.points[:EARLY])).max() / self.gaps[0]
+        return float(rate if 0 < rate < np.inf else 1)
 
     @cached_property
     def from_zero(self) -> "View | None":
