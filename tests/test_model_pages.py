@@ -103,6 +103,18 @@ def test_nothing_is_claimed_from_a_few_rows_or_none():
     assert "fitting" not in said(Driver("/curve-fit?data=generated&noise=0&degree=1")).partition("no clear")[0]
 
 
+@pytest.mark.parametrize("degree", [1, 3])
+def test_a_diverging_boundary_stays_where_its_weights_put_it(degree):
+    tab = Driver(f"/classify?degree={degree}&l2=1&lr=50&centre=0&optimiser=plain&steps=20")
+    (shade,), run = tab.marks("data", "shade"), tab.runs[0]
+    assert abs(run.params).max() > 1e35
+    blend = shade["blend"].reshape(-1, degree + 1)
+    across, up = (np.linspace(shade[name][0], shade[f"{name}2"][0], len(blend)) for name in "xy")
+    odds = run.problem.score(run.params, np.stack(np.meshgrid(across, up), -1).reshape(-1, 2))
+    drawn = (blend @ shade["values"][-1].reshape(degree + 1, -1).astype(float) @ blend.T).ravel()
+    assert drawn / abs(drawn).max() == approx(odds / abs(odds).max(), abs=1e-4)
+
+
 @pytest.mark.parametrize(("degree", "l2"), [(1, 0), (3, 0.01)])
 def test_the_shading_mistakes_and_accuracy_are_the_librarys(degree, l2):
     tab = Driver(f"/classify?degree={degree}&l2={l2}&centre=0&optimiser=newton&steps=15")

@@ -17,6 +17,7 @@ from gdviz.words import app as words
 from gdviz.words import models
 
 _ALONG, _ALONG_STILL, _PIXELS = 130, 400, 72  # Points of a moving curve and a still one, and a side of the shading.
+_LARGEST_ODDS = 1e30  # Larger ones are all scaled down together, which fits float32 and leaves the boundary in place.
 _CLASS_LOOKS: tuple[Look, Look] = ({"colour": "@racer1", "shape": "circle"}, {"colour": "@racer0", "shape": "triangle"})
 
 
@@ -129,7 +130,8 @@ def boundary_plot(picture: Picture, fit: Logistic, about: Provenance) -> Plot:
     knots = (1 - np.cos(np.linspace(0, np.pi, fit.degree + 1))) / 2  # Chebyshev's, which keep the blend well behaved.
     grid = np.stack(np.meshgrid(*(_between(ends, knots) for ends in box)), axis=-1).reshape(-1, 2)
     blend = np.vander(np.linspace(0, 1, _PIXELS), len(knots)) @ np.linalg.inv(np.vander(knots))
-    odds = np.nan_to_num(fit.score(track.params, drawn.inputs(grid))).clip(-1e30, 1e30)
+    odds = np.nan_to_num(fit.score(track.params, drawn.inputs(grid)))
+    odds /= np.maximum(abs(odds).max(axis=1, keepdims=True) / _LARGEST_ODDS, 1)
     corners = dict(zip(("x", "y", "x2", "y2"), np.array([[left], [bottom], [right], [top]]), strict=True))
     place = {**corners, "values": pack(odds, "f4"), "blend": pack(blend.reshape(1, -1), "f4")}
     shade = track.mark("shade", place, colour=_CLASS_LOOKS[1]["colour"], below=_CLASS_LOOKS[0]["colour"], width=2.2)
