@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import math
 import os
 import sys
 import time
@@ -14,6 +15,7 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 from gdviz import answers, memo
 from gdviz.hosts.streamlit import assets, internals, shelf
 from gdviz.topics.catalogue import TOPICS
+from gdviz.topics.landscapes import LANDSCAPES
 
 SWEEP_SECONDS = 15.0
 _COLLECTING_SHARE = 0.002  # Of the server's time. A full collection stops everyone: for 0.1 s with 300 visitors.
@@ -27,8 +29,10 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     sys.setswitchinterval(0.001)  # One visitor's long run gives way to the others sooner.
     threadpool_limits(1)  # The matrices are small, and idle BLAS threads spin on a core that the browser needs.
     assets.page()
-    for topic in TOPICS:
-        answers.answer({"ask": "act", "action": {"kind": "open", "address": f"/{topic.name}"}}, {})
+    # Each page and landscape is made now, SymPy and all, so that a hall does not wait for the first one.
+    for address in [*(topic.name for topic in TOPICS), *(f"optimisers?landscape={name}" for name in LANDSCAPES)]:
+        message = {"ask": "act", "action": {"kind": "open", "address": f"/{address}"}}
+        answers.answer(message, {}, answers.Slice(seconds=math.inf))
     gc.freeze()  # What is loaded by now stays, so later collections need not walk it.
     gc.set_threshold(*gc.get_threshold()[:2], 2**31 - 1)  # Full collections are left to `keep_house`.
     housekeeping = asyncio.create_task(keep_house())
