@@ -81,7 +81,12 @@ def in_the_sidebar(page):
 
 def clicking_the_map(page):
     box = page.locator('[data-panel="landscape"] .nsewdrag').bounding_box()
-    return lambda share: page.mouse.click(box["x"] + share * box["width"], box["y"] + 0.3 * box["height"])
+
+    def act(share):
+        """As a hand does it: the pointer arrives, and the button is down for a tenth of a second."""
+        page.mouse.click(box["x"] + share * box["width"], box["y"] + 0.3 * box["height"], delay=100)
+
+    return act
 
 
 def bytes_for_a_rate(page):
