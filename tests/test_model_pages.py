@@ -136,12 +136,12 @@ def test_the_shading_mistakes_and_accuracy_are_the_librarys(degree, l2):
 def test_text_can_be_y_and_the_page_says_what_counts_as_1():
     tab = Driver("/classify", CLASSES.encode()).set(x="0", y="2")
     assert tab.table("Results")[0][-3:] == ["b: intercept", "log loss", "accuracy"]
-    assert "yes = 1" in tab.panel("data")["note"]
+    assert "▲ yes · ● no" in tab.panel("data")["note"]
     assert any(isinstance(block, Text) and "yes counts as 1 and no as 0" in block.text for block in tab.blocks)
     x, y = np.arange(20.0, 44)[:, None], [",yes," in line for line in CLASSES.splitlines()[1:]]
     exact, _ = tab.marks("data", "line")
     assert exact["y"][0] == approx(library_fit(x, y, 1, 0, True).predict_proba(exact["x"].T)[:, 1], abs=1e-3)
-    assert "B = 1" in tab.set(y="3").panel("data")["note"]
+    assert "▲ B · ● A" in tab.set(y="3").panel("data")["note"]
     assert "exactly two values" in tab.set(y="1").refusal
     assert "all of one class" in Driver("/classify?held_out=0.99&split_seed=1").failure
     assert "at most 2" in Driver("/classify").set(x="0,1,2").refusal

@@ -74,10 +74,10 @@ class _Drawn:
         held = [models.HOLLOW.format(count=len(about.held.y))] if about.held else []
         if isinstance(fit, Logistic):
             zero, one = (figures.shortened(name, 20) for name in about.classes)
-            notes = [models.CLASSES[about.classes == ("0", "1")].format(zero=zero, one=one), models.WRONG, *notes]
+            notes = [models.CLASSES.format(zero=zero, one=one), models.WRONG, *notes]
             self._mark_mistakes(plot, fit)
         plot.note = " · ".join([*notes, *held, rows.note(fit, len(self.training.y), about)])
-        adds = models.ADDS.format(name=figures.shortened(about.classes[about.adds], 20))
+        adds = models.ADDS.format(name=models.CLASS_SIGNS[about.adds])
         rows.let_drag(plot, about, adds if len(fit.x_names) == 2 else words.EDIT_HINT)
         return plot
 

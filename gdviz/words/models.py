@@ -4,7 +4,7 @@
 DATA_AND_CURVE, DATA_AND_BOUNDARY, WEIGHTS = "Data and curve", "Data and boundary", "Weights"
 TRAINING, PENALISED, HELD_OUT, BEST_STOP = "training", "training + penalty", "held out", "best stop: step {step:,}"
 HOLLOW, EXACT_FIT, WRONG = "hollow: {count:,} held out", "dotted: exact fit", "ringed: wrong"
-CLASSES = ("▲ {one} = 1 · ● {zero} = 0", "▲ 1 · ● 0")  # By whether the classes are called 0 and 1 already.
+CLASSES, CLASS_SIGNS = "▲ {one} · ● {zero}", "●▲"
 CHANCE = "P({name} = {one})"
 ADDS = "click adds {name}"
 POWER, WEIGHT_NUMBER = "power of x", "weight, lowest powers first"
