@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from gdviz.checks import Array
+from gdviz.checks import Array, Truths
 from gdviz.tables.body import Body
 from gdviz.tables.cells import Cells
 from gdviz.tables.classes import to_classes
@@ -21,13 +21,18 @@ _LABEL_NAME = re.compile(
     r"|(.* )?(qc|qa|qf|qn|flags?|status|qual|quality (flag|level)|data quality|kvalitet)( .*)?|q [a-z]+"
 )
 _MINOR_NAME = re.compile(r"(.* )?(unc|uncertainty|err|error|sd|se|std|stdev|sigma|rank)( .*)?")
+_OUTCOME_NAME = re.compile(r"(.* )?(price|cost|fare|sales|revenue|profit|salary|score|target|outcome|result)( .*)?")
+_UNRELATED, _RELATED = 0.3, 0.5  # A first choice that correlates less than the one gives way to any above the other.
 _CONVERSIONS = np.log10([1, 2.54, 1.8, 2.20462, 1.609344, 3.28084, 10.7639, 3.6, 6])  # Times any power of ten.
 
 
 def suggest_columns(
     body: Body, features: list[int] | None, target: int | None, classes: list[int] | None
 ) -> tuple[list[int], int]:
-    """Fill in x or y. y is the last column of measurements (or of `classes`), and x the one that goes with it best."""
+    """Fill in x or y. y is the last column of measurements (or of `classes`), and x a date or what goes with y best.
+
+    Either is passed over if it goes with nothing, where another goes well.
+    """
     sample = cache(lambda at: _sample(body, at))
     words = [
         " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))).lower() for name in body.layout.names
@@ -47,19 +52,32 @@ def suggest_columns(
             raise _too_few(body, varied, classes is not None and not options)
         return [at for at in rank if rank[at] == min(rank.values())]
 
+    @cache
+    def outcome(at: int) -> Array:
+        coded = classes and body.kinds[at] == TEXT and to_classes(body, at, next(body.texts([at])))
+        return coded[0][body.sampled] if coded else sample(at)
+
     if target is None:
         numbers = [at for at in ranks if body.kinds[at] == NUMBER or (body.kinds[at] == TIME and at > min(ranks))]
         options = best(numbers if classes is None else classes, features or [])
         plain = [at for at in options if body.kinds[at] != TIME] or options
         ends_in_a_category = classes is None and len(plain) > 2 and _is_category(sample(plain[-1]))  # Then y is first.
-        target = next((at for at in options if words[at] == "y"), plain[0 if ends_in_a_category else -1])
+        others, target = (
+            features or [at for at in ranks if ranks[at] == _MEASURE],
+            plain[0 if ends_in_a_category else -1],
+        )
+        closest = _closest(list(map(outcome, plain)), list(map(sample, others)), np.equal.outer(plain, others))
+        related = [at for at, likeness in zip(plain, closest, strict=True) if likeness > _RELATED]
+        if related and (ends_in_a_category or closest[plain.index(target)] < _UNRELATED):
+            named = [at for at in related if _OUTCOME_NAME.fullmatch(words[at])]
+            target = named[-1] if named else target if target in related else related[-1]
+        target = next((at for at in options if words[at] == "y"), target)
     if features is None:
-        options, y = best(list(ranks), [target]), sample(target)
-        if classes and (coded := body.kinds[target] == TEXT and to_classes(body, target, next(body.texts([target])))):
-            y = coded[0][body.sampled]
+        likeness = {at: _likeness(sample(at), outcome(target)) for at in best(list(ranks), [target])}
+        likeliest = sorted(likeness, key=lambda at: -likeness[at])
+        least = _UNRELATED if likeness[likeliest[0]] > _RELATED else 0
         obvious = [at for at in ranks if words[at] == "x" and at != target]
-        obvious += [at for at in options if body.kinds[at] in (DATE, TIME)]
-        likeliest = sorted(options, key=lambda at: -_likeness(sample(at), y))
+        obvious += [at for at in likeness if body.kinds[at] in (DATE, TIME) and likeness[at] >= least]
         features = obvious[:1] or sorted(likeliest[: 2 if classes else 1])  # A boundary is drawn over two.
     return features, target
 
@@ -112,6 +130,18 @@ def _likeness(a: Array, b: Array) -> float:
         return 0.0
     with np.errstate(all="ignore"):
         return float(np.nan_to_num(abs(np.corrcoef(a[both], b[both])[0, 1])) * both.mean())
+
+
+@np.errstate(all="ignore")
+def _closest(columns: list[Array], others: list[Array], same: Truths) -> Array:
+    """Each column's largest correlation with any of the others but itself. A missing value counts as the mean."""
+
+    def directions(samples: list[Array]) -> Array:
+        table = np.reshape(samples, (len(samples), len(columns[0])))
+        centred = np.nan_to_num(table - np.nansum(table, 1, keepdims=True) / np.isfinite(table).sum(1, keepdims=True))
+        return np.nan_to_num(centred / np.linalg.norm(centred, axis=1, keepdims=True))
+
+    return np.where(same, 0, abs(directions(columns) @ directions(others).T)).max(axis=1, initial=0)
 
 
 def _too_few(body: Body, varied: list[int], for_classes: bool) -> ReadError:

@@ -72,3 +72,29 @@ def test_a_rare_third_value_is_not_overlooked():
     table = table_of(x=range(5000), kind=["a", "b"] * 2000 + ["c"] + ["a"] * 999, rare=[0] * 4001 + [1] + [0] * 998)
     assert table.two_valued == [2]
     assert table.select("x", "rare").classes is None
+
+
+NOISE = RNG.permutation(30) * 2 + 1950
+DAYS = [f"2024-01-{day:02d}" for day in range(1, 31)]
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"SalePrice": PRICE, "size": SIZE, "built": NOISE}, (["size"], "SalePrice")),
+        ({"size": SIZE, "mass": PRICE, "built": NOISE}, (["size"], "mass")),
+        ({"size": SIZE, "fare": PRICE, "tipped": NOISE // 2 % 2}, (["size"], "fare")),
+        ({"day": DAYS, "size": SIZE, "mass": PRICE}, (["size"], "mass")),
+        ({"day": DAYS, "size": np.sort(SIZE), "mass": PRICE[SIZE.argsort()]}, (["day"], "mass")),
+        ({"price": PRICE, "size": SIZE}, (["price"], "size")),
+        ({"price": PRICE, "built": NOISE}, (["price"], "built")),
+    ],
+)
+def test_a_column_that_goes_with_nothing_gives_way_to_one_that_does(columns, expected):
+    data = table_of(**columns).select()
+    assert (data.x_names, data.y_name) == expected
+
+
+def test_classes_that_go_with_nothing_give_way_too():
+    left, side = np.where(SIZE > 175, "yes", "no"), np.where(NOISE // 2 % 2, "F", "M")
+    assert table_of(left=left, size=SIZE, side=side).select(classes=True).y_name == "left"
