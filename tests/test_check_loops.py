@@ -13,7 +13,7 @@ import pytest
 import gdviz
 from gdviz.analysis.checking import read_printed
 
-SLIPS = ["sign", "sum", "sequential", "accumulated", "stale", "broadcast", "swapped", "missing x", "frozen", "b from w", "uneven", "last row", "overwritten", "truncated", "same array"]  # fmt: skip
+SLIPS = ["sign", "sum", "sequential", "accumulated", "stale", "broadcast", "swapped", "missing x", "frozen", "b from w", "one gradient", "uneven", "last row", "overwritten", "truncated", "same array"]  # fmt: skip
 RIGHT = ["plain", "python", "scaled", "every 10", "momentum", "nesterov", "adam", "decay", "sgd", "in order", "minibatch", "epochs", "shuffled epochs"]  # fmt: skip
 FORMATS = ["exact", "float32", ".8f", ".6f", ".4f", ".6g", ".3e", ".2f"]
 
@@ -63,7 +63,7 @@ def numpy_loop(x, y, w, b, lr, two, steps, slip, rng):
         if slip == "sequential":
             db = two * np.mean(w * x + b - y)
         if slip != "frozen":
-            b = {"b from w": w, "overwritten": 0}.get(slip, b) - lr * db
+            b = {"b from w": w, "overwritten": 0}.get(slip, b) - lr * (dw if slip == "one gradient" else db)
         history.append((w, b))
     return history
 

@@ -180,6 +180,21 @@ def test_far_apart_rows_are_asked_for_the_rate_before_digits():
     assert gdviz.check(MELT, path, 0.01).ok
 
 
+def test_a_diverging_loop_is_right_only_if_its_rate_is_the_one_inferred():
+    rows = len(MELT.y)
+    summed, calm = gdviz.check(MELT, fitted(lr=0.05 * rows)), gdviz.check(MELT, fitted(lr=0.05))
+    assert (summed.ok, summed.provisional, calm.provisional) == (True, True, False)
+    assert summed.advice.startswith(f"If your rate is {0.05 * rows:g}, your code is right. If it is 0.05, the gradient")
+    assert not gdviz.check(MELT, fitted(lr=0.05 * rows), 0.05 * rows).provisional
+
+
+def test_a_scaling_that_explains_nothing_is_not_put_on_the_loop():
+    x = np.linspace(900, 4000, 40)
+    y = 190 * x + 5e4 + 3e4 * np.cos(x)
+    found = gdviz.check(gdviz.LeastSquares(x, y), fitted(x / 1000, y / 1000, lr=0.05).round(4))
+    assert (found.ok, found.inferred.scaling) == (None, "none")
+
+
 if __name__ == "__main__":
     tally = Counter()
     for kind, shape in CASES:

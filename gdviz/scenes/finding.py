@@ -16,7 +16,7 @@ def verdict_of(found: Check, notes: list[str], code: str = "") -> Verdict:
         text += [{"text": " "}, {"text": words.HOW_READ, "meaning": " ".join(notes), "colour": "@accent"}]
     if code:
         text.append({"text": f"\n{code}", "code": True})
-    return {"status": words.STATUS[found.ok], "text": text, "at": 0}
+    return {"status": words.STATUS[None if found.provisional else found.ok], "text": text, "at": 0}
 
 
 def shown_step(found: Check) -> WrongStep | None:

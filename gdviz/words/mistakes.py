@@ -13,6 +13,7 @@ TITLES = {
     "missing x": "A weight's gradient leaves out x",
     "frozen": "A parameter is never updated",
     "b from w": "One parameter is updated from another",
+    "one gradient": "One gradient is used for both parameters",
     "uneven": "The gradients have different factors",
     "last row": "Only the last row counts",
     "overwritten": "The step replaces the parameter",
@@ -35,11 +36,16 @@ SCALED = {
 SENTENCES = {
     # Right loops.
     "right: plain": "Your code is right: these steps are gradient descent.",
+    "right if": (
+        "If your rate is {rate}, your code is right. If it is {share}, the gradient is summed over the {rows} rows and "
+        "never divided by their number. Give the rate to settle it."
+    ),
     "right: momentum": "Your code is right: these steps are {title}, with β = {beta}.",
     "right: adaptive": "Your code is right: these steps are {title}.",
     "right: batches": "Your code is right: these steps are descent on batches of {batch_size}, taken in order.",
     "right: epochs": "Your code is right: each row is one pass over batches of {batch_size}, taken in order.",
     "right: single rows": "Your code is right: each step follows the gradient of one row of the data.",
+    "own units": "Here the parameters are for x in its own units, not as your loop scales it.",
     "like yours": "This is what happened in a run like yours, with the rows in another order.",
     # Mistakes.
     "wrong: sign": (
@@ -70,6 +76,7 @@ SENTENCES = {
     "wrong: missing x": "A weight's gradient leaves out x. Multiply each error by that row's x before you average.",
     "wrong: frozen": "The loop never changes {which}. Check that each update is assigned back to its own parameter.",
     "wrong: b from w": "The update of {which} starts from {other}. Write {which} = {which} − rate × its gradient.",
+    "wrong: one gradient": "{which} is moved by the gradient of {other}. Give each parameter its own.",
     "wrong: uneven": (
         "The gradient of {which} is {times} times too large beside the rest. "
         "Give every gradient the same factor and the same mean, unless you meant them to have different rates."
@@ -125,12 +132,12 @@ SENTENCES = {
     ),
     "doubt: batches": (
         "Cannot tell. These are not plain steps on all the rows, and no known mistake gives them. Check that the "
-        "loop has the same data (all of it), loss and scaling as here. Then print every step of a run without "
+        "loop has the same data (columns and rows), loss and scaling as here. Then print every step of a run without "
         "batches, momentum, clipping or a penalty."
     ),
     "doubt: other problem": (
         "Cannot tell. These look like descent on some other problem, and they lead away from this one's best fit. "
-        "Check that the loop has the same data (all of it), loss, penalty and scaling of x and y as here. "
+        "Check that the loop has the same data (columns and rows), loss, penalty and scaling of x and y as here. "
         "If it has, check your gradient."
     ),
     "doubt: log loss": (

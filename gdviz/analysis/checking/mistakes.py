@@ -159,6 +159,13 @@ def _missing_x(problem: Problem) -> Rules:
         yield against("missing x", lambda here: weight * (here @ mean_x - mean_y)[..., None])
 
 
+def _one_gradient(problem: Problem) -> Rules:
+    """Both move by the first one's gradient. Where both move by an intercept's, it is "missing x"."""
+    if len(problem.names) == 2:
+        first, second = problem.names
+        yield against("one gradient", lambda here: problem.gradient_at(here)[..., :1], which=second, other=first)
+
+
 def _frozen(problem: Problem) -> Rules:
     for which, mask in _parts(problem):
         yield _weighted("frozen", problem, 1 - mask, which=which)
@@ -212,6 +219,7 @@ MISTAKES = [
     Mistake("missing x", "dw = 2 * np.mean(error)", _missing_x),
     Mistake("frozen", "w = w - lr * dw\nnew_b = b - lr * db", _frozen),
     Mistake("b from w", "w = w - lr * dw\nb = w - lr * db", _b_from_w),
+    Mistake("one gradient", "w = w - lr * dw\nb = b - lr * dw", _one_gradient),
     Mistake("uneven", "dw = 2 * np.mean(error * x)\ndb = 2 * np.sum(error)", _uneven),
     Mistake("last row", "for i in range(n):\n    dw = 2 * error[i] * x[i] / n", _last_row),
     Mistake("overwritten", "w =- lr * dw", _overwritten),

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gdviz.analysis.checking.fitting import lay
+from gdviz.analysis.checking.mistakes import is_mean
 from gdviz.analysis.checking.path import Path
 from gdviz.analysis.checking.variants import factors, plain
 from gdviz.analysis.checking.views import View
@@ -76,6 +77,7 @@ class Check(Showable):
     mistake: str | None
     advice: str
     finding: str  # The advice without the first wrong step's numbers, for a page that works them out itself.
+    provisional: bool  # It is right only if the rate is the one inferred, and it diverged, so that is in doubt.
     inferred: Inferred
     notes: tuple[str, ...]  # What was inferred, used and passed over, a sentence each.
     rivals: tuple[str, ...]  # Mistakes that the digits do not rule out.
@@ -83,7 +85,7 @@ class Check(Showable):
     steps: Rows  # The number of updates made before each row.
     working: WrongStep | None
     run: Run | None  # A right run from their first row. None if the function has no value there.
-    report: Report | None  # The usual diagnosis of that run, where their loop is right.
+    report: Report | None  # The usual diagnosis of that run, where their loop is right or may just be diverging.
 
     @property
     def step(self) -> int | None:
@@ -128,12 +130,15 @@ def report(ruling: Ruling, whole: list[View], path: Path, lr: float | None) -> C
     if lost and ruling.ok and not problem.loss_at(view.points[-1]) > problem.loss_at(view.points[0]):
         ruling = replace(ruling, ok=None, name="sudden nan")
     notes = (*path.notes, *_notes(ruling, view, inferred, lr), *[say("not finite", step=int(view.steps[-1]))] * lost)
-    diagnosis = diagnose(run) if ruling.ok and run else None
+    diverged = bool(run and not lr and ruling.name in ("plain", "no rate given") and run.status == "diverged")
+    diagnosis = diagnose(run) if run and (ruling.ok or diverged) else None
+    provisional = bool(ruling.ok and diverged and is_mean(problem))  # The commonest cause of that looks just the same.
     return Check(
         ok=ruling.ok,
         mistake=ruling.name if ruling.ok is False else None,
-        advice=_advice(ruling, working, diagnosis),
-        finding=_advice(ruling, None, diagnosis),
+        advice=_advice(ruling, working, diagnosis, provisional),
+        finding=_advice(ruling, None, diagnosis, provisional),
+        provisional=provisional,
         inferred=inferred,
         notes=notes,
         rivals=ruling.rivals,
@@ -187,12 +192,14 @@ def _first_wrong(ruling: Ruling, run: Run | None) -> WrongStep | None:
     )
 
 
-def _advice(ruling: Ruling, working: WrongStep | None, diagnosis: Report | None) -> str:
+def _advice(ruling: Ruling, working: WrongStep | None, diagnosis: Report | None, provisional: bool) -> str:
     rivals = "; ".join(TITLES[name][0].lower() + TITLES[name][1:] for name in ruling.rivals)
     optimiser = ruling.details.get("optimiser")
     values = ruling.details | ({"title": optimiser.title, "beta": optimiser.momentum} if optimiser else {})
     kind = {True: "right", False: "wrong", None: "doubt"}[ruling.ok]
     sentences = [say(f"{kind}: {ruling.name}", rivals=rivals, **values)]
+    if provisional and (rate := ruling.rate):
+        sentences = [say("right if", rate=rate, share=rate / ruling.view.problem.rows, rows=ruling.view.problem.rows)]
     if working and ruling.name != "same array":
         digits = next(
             (n for n in range(4, 12) if figures.point(working.expected, n) != figures.point(working.theirs, n)), 4
@@ -207,6 +214,7 @@ def _advice(ruling: Ruling, working: WrongStep | None, diagnosis: Report | None)
         sentences.append(say("not ruled out" if ruling.ok else "also fits", rivals=rivals))
     if diagnosis:
         sentences += [*[say("like yours")] * (ruling.name == "single rows"), diagnosis.advice]
+        sentences += [say("own units")] * (ruling.view.scaling != "none" and diagnosis.run.status != "diverged")
     return " ".join(sentences)
 
 

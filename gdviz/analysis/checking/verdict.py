@@ -28,6 +28,7 @@ from gdviz.words.mistakes import say
 ENOUGH = 8  # Bits that a rule must account for. With fewer, one of the many rules could fit by chance.
 PLENTY = 100  # Bits after which no loop of another kind can be giving the same numbers.
 ABOUT = 0.3  # A count of updates that is guessed from a step's length may be off by this share.
+MOSTLY = 0.5  # A reading that misses less than this share of the steps accounts for most of them.
 SLIGHT = {"sequential", "accumulated"}  # At a low rate these are all but right, so few digits seldom rule them out.
 
 
@@ -75,7 +76,8 @@ def _rule_on(readings: list[View], path: Path, lr: float | None) -> Ruling:
     if ruling := _as_something_else(readings, rough, lr):
         return ruling
     doubt = doubts.doubt(rough, lr, path.steps is not None)
-    return Ruling(None if doubt else False, doubt or "unknown", rough[0].view, _early_rate(rough[0], lr), compare=True)
+    shown = next(one for one in rough if one.view.scaling == "none" or _is_plausible(one))
+    return Ruling(None if doubt else False, doubt or "unknown", shown.view, _early_rate(shown, lr), compare=True)
 
 
 def _as_plain(readings: list[View], lr: float | None) -> Ruling | None:
@@ -123,9 +125,19 @@ def _plain_over(view: View, lr: float | None) -> Match:
 
 def _misfit(match: Match) -> tuple[bool, float]:
     """Sorts first the readings whose first steps are right, then those that miss by the least share of a step."""
-    share = abs(match.misses[:GLANCE]).sum(axis=1) / (abs(match.view.moves) + match.allowed)[:GLANCE].sum(axis=1)
     unusual = 1 + (match.view.scaling != "none") * 3 + (match.view.order != tuple(sorted(match.view.order)))
-    return doubts.right_steps(match) < 2, float(np.nan_to_num(share.mean(), nan=np.inf)) * unusual
+    return doubts.right_steps(match) < 2, _missed(match) * unusual
+
+
+def _missed(match: Match) -> float:
+    """The share of the first steps that a match misses."""
+    share = abs(match.misses[:GLANCE]).sum(axis=1) / (abs(match.view.moves) + match.allowed)[:GLANCE].sum(axis=1)
+    return float(np.nan_to_num(share.mean(), nan=np.inf))
+
+
+def _is_plausible(match: Match) -> bool:
+    """Whether a reading gives enough of the steps to be shown as the loop's own scaling."""
+    return doubts.right_steps(match) >= 2 or _missed(match) < MOSTLY
 
 
 def _early_rate(match: Match, lr: float | None) -> float | None:
