@@ -89,19 +89,20 @@ def _act(state: State, message: Mapping[str, Any], uploads: Uploads, progress: S
             return wanted
     if dragging and outcome.refusal:
         return {"refusal": outcome.refusal}
-    state, race, picture = outcome.state, None, None
+    state, race, picture, failure = outcome.state, None, None, None
     reply: Json = {} if dragging else {"state": state.packed(), "stamp": state.stamp}
     try:
         race = line_up(state.topic, state.settings, uploads, progress)
         aspect = checks.number("aspect", message.get("aspect", 0), 0, 100)
         picture, reply["scene"] = view.draw(race, progress, _listed(message, "have"), dragging, aspect)
     except InputError as error:
-        reply["failure"] = str(error)
+        failure, reply["failure"] = error.with_traceback(None), str(error)
     except UnfinishedError as unfinished:
         reply["working"] = unfinished.args[0]
     if dragging:
         return reply | {"sliders": view.sliders_of(race, picture)}
-    return reply | {"page": view.page_of(state, race, picture), "refusal": outcome.refusal, "notices": outcome.notices}
+    page = view.page_of(state, race, picture, failure)
+    return reply | {"page": page, "refusal": outcome.refusal, "notices": outcome.notices}
 
 
 def _cure(state: State, _: Mapping[str, Any], uploads: Uploads, progress: Slice) -> Json:

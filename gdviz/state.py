@@ -29,7 +29,7 @@ from gdviz.topics import gestures
 from gdviz.topics.blocks import Action
 from gdviz.topics.catalogue import TOPICS, read_address
 from gdviz.topics.common import BEAT, CURES, EXPERIMENT, FOCUS, GUESS, LESSON, PRESENT, RACERS, STUDENT, WORK
-from gdviz.topics.data_settings import DATA, DIGEST, EDITS, FILE, LANDSCAPE, uses_data
+from gdviz.topics.data_settings import DATA, DIGEST, EDITS, FEATURES, FILE, LANDSCAPE, TARGET, uses_data
 from gdviz.topics.race import misfits
 from gdviz.topics.topic import Topic
 from gdviz.topics.uploads import NoUploadError, Uploads
@@ -205,7 +205,7 @@ def _open(state: State, address: str, uploads: Uploads) -> Outcome:
         settings = read_address(last)[1].with_values(
             topic.defaults.values([LESSON, BEAT, PRESENT, GUESS, STUDENT, WORK])
         )
-        settings = _with_data(settings, state.data) if state.data and DATA in settings else settings
+        settings = _with_data(topic, settings, state.data) if state.data and DATA in settings else settings
     settings = settings if settings[STUDENT] else _with_homework(state, settings)
     return _settled(_at(state, topic, settings), uploads, tuple(notes.values()))
 
@@ -236,12 +236,17 @@ def _guess(state: State, action: Action) -> State:
     return replace(answer, settings=answer.settings.with_values({GUESS.name: text}))
 
 
-def _with_data(settings: Settings, address: str) -> Settings:
-    """These settings on the data of another page. A file always comes along; an example, if this page offers it."""
-    source = read_address(address)[1]
+def _with_data(topic: Topic, settings: Settings, address: str) -> Settings:
+    """These settings on the data of another page. A file always comes along; an example, if this page offers it.
+
+    Columns and edits come only from a page that predicts the same kind of y.
+    """
+    other, source, _ = read_address(address)
     if source[DATA] != "upload" and source.declared[DATA.name] is not settings.declared[DATA.name]:
         return settings
-    values = source.values(one for one in source.declared.values() if one.follows and one in settings)
+    own = () if other.classes == topic.classes else (FEATURES.name, TARGET.name, EDITS.name)
+    following = (one for name, one in source.declared.items() if one.follows and one in settings and name not in own)
+    values = source.values(following)
     return (_for_new_file(settings) if source[DIGEST] not in ("", settings[DIGEST]) else settings).changed(values)
 
 
@@ -263,7 +268,7 @@ def _switch_file(state: State, action: Action, uploads: Uploads) -> Outcome:
     )
     digest = named[DIGEST.name]
     if digest in state.files and not fresh:
-        settings = _with_data(settings, state.files[digest])
+        settings = _with_data(state.topic, settings, state.files[digest])
     elif digest != settings[DIGEST]:
         settings = _for_new_file(settings).with_values(named)
     elif digest in state.files:  # Otherwise a link asked for this file, and its edits are part of the link.

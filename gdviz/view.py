@@ -6,6 +6,7 @@ from typing import TypedDict
 import numpy as np
 
 from gdviz.analysis.run import Run
+from gdviz.checks import InputError
 from gdviz.course import contents, homework, lessons, showing
 from gdviz.jobs import Progress, quietly
 from gdviz.scenes.picture import Picture
@@ -19,9 +20,9 @@ from gdviz.topics import common, controls
 from gdviz.topics.blocks import Block, Button, Control, Option, control, setting_to
 from gdviz.topics.catalogue import read_address
 from gdviz.topics.data_settings import DATA, DIGEST, FILE, uses_data
-from gdviz.topics.file_report import file_report
+from gdviz.topics.file_report import file_report, ways_out
 from gdviz.topics.race import Race, opening, picture_of
-from gdviz.topics.uploads import Uploads
+from gdviz.topics.uploads import NoUploadError, Uploads
 from gdviz.words import app as words
 from gdviz.words.course import MET, NOT_MET
 from gdviz.words.terms import explained
@@ -42,6 +43,7 @@ class Page(TypedDict):
     bar: list[Control]
     most_bytes: int  # The largest file it takes, or 0 if it takes none.
     pasting: bool  # It is waiting for data.
+    ways_out: list[Button]  # The answers to a question that the file has raised.
     chips: list[Button]
     experiments: list[Button]
     compare: list[Button]
@@ -77,7 +79,7 @@ def draw(
     return picture, scene
 
 
-def page_of(state: State, race: Race | None, picture: Picture | None) -> Page:
+def page_of(state: State, race: Race | None, picture: Picture | None, failure: InputError | None = None) -> Page:
     """There is no `race` when the settings give nothing to run, and no `picture` until it has been run."""
     topic, settings = state.topic, state.settings
     beat, takes_files = lessons.beat_at(settings), uses_data(settings)
@@ -95,7 +97,8 @@ def page_of(state: State, race: Race | None, picture: Picture | None) -> Page:
             _with_files(one, state) if one["name"] == DATA.name else one for one in controls.bar(topic, settings, race)
         ],
         "most_bytes": limits.MAX_MEGABYTES * 2**20 * takes_files,
-        "pasting": takes_files and settings[DATA] == "upload" and race is None,
+        "pasting": isinstance(failure, NoUploadError),
+        "ways_out": ways_out(failure),
         "chips": controls.chips(topic, settings, race),
         "experiments": [
             Button(label=one.title, action={"kind": "open", "address": one.address})

@@ -177,7 +177,7 @@ def test_a_map_that_reads_rows_is_true_and_owns_up_to_a_sample(page, rows):
     y = 1.0 * (rng.random(rows) < expit(2 * x + 1)) if page == "/classify" else 2 * x + rng.normal(size=rows)
     tab = Driver(page, as_file(x[:, None], y))
     tab.set(x="0", y="1", scaling="none", steps="5", **{} if page == "/classify" else {"loss": "absolute"})
-    assert ("sample of 1,000 rows" in tab.panel("landscape")["note"]) == (rows > 1000)
+    assert ("1,000 sampled rows" in tab.panel("landscape")["note"]) == (rows > 1000)
     tags = tab.marks("landscape", "tag")
     levels = np.array([float(tag["label"]) for tag in tags])
     assert len(tags) >= 5

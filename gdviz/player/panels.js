@@ -26,11 +26,8 @@ export class Panels {
     for (const [i, panel] of this.all.entries()) panel.load(specs[i], titles && (titles[names[i]] ?? []));
     if (!titles) return;
     if (arrived || !names.includes(this.chosen)) {
-      this.chosen = (
-        specs.find((spec) => spec.points ?? spec.line) ??
-        specs.find((spec) => spec.start) ??
-        specs[0]
-      ).name;
+      const [widest] = specs.toSorted((a, b) => b.weight - a.weight);
+      this.chosen = (specs.find((spec) => spec.points ?? spec.line) ?? widest).name;
       this.alone = false;
     }
     const labels = specs.map(({ name, title }) => [name, title]);

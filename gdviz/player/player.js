@@ -2,7 +2,7 @@
 
 import { Bar } from "./bar.js";
 import { Controls } from "./controls.js";
-import { button, h, setHidden, setText } from "./dom.js";
+import { button, fill, h, setHidden, setText } from "./dom.js";
 import { onKey } from "./keys.js";
 import { Lecture } from "./lecture.js";
 import { Panels } from "./panels.js";
@@ -41,11 +41,13 @@ export class Player {
     this.caption = h("p", { class: "gd-caption" });
     this.messages = h("div", { class: "gd-messages", role: "alert" });
     this.failure = h("p", { class: "gd-failure", role: "status" });
+    this.waysOut = h("div", { class: "gd-ways-out" });
     this.progress = h("progress", { "aria-label": "Working. Changing a setting cancels this.", hidden: "" });
     const { racers, numbers } = this.readout;
     const timing = h("div", { class: "gd-timing" }, this.transport.element, numbers);
     const tuning = h("div", { class: "gd-tuning" }, racers, ...(this.tab ? [this.sliders.element] : []));
-    const above = [this.progress, this.bar.element, this.messages, this.failure, this.bar.pasting, this.caption];
+    const trouble = [this.messages, this.failure, this.waysOut, this.bar.pasting];
+    const above = [this.progress, this.bar.element, ...trouble, this.caption];
     this.element.append(...above, this.panels.element, timing, tuning, this.report.element, this.lecture.keys);
     new ResizeObserver(() => this.refresh()).observe(this.panels.row);
     window.addEventListener("resize", () => this.wake()); // The pixel ratio can change while no size does.
@@ -102,6 +104,9 @@ export class Player {
     for (const part of [this.bar, this.lecture]) part.load(page);
     this.sliders.load(page.sliders);
     setText(this.failure, failure ?? "");
+    fill(this.waysOut, page.ways_out, () =>
+      page.ways_out.map(({ label, action }) => button("gd-fix", label, () => this.commit(action))),
+    );
     setText(this.caption, this.tab ? "" : scene.caption);
     if (moved) this.mount();
   }

@@ -10,7 +10,7 @@ from gdviz.scenes import figures
 from gdviz.scenes.figures import pack_near
 from gdviz.scenes.model_plots import boundary_plot, curve_plot
 from gdviz.scenes.picture import Picture, Plot
-from gdviz.scenes.rows import SHOWN, Provenance, let_drag, lit_rows, moved_marks, note, steady_range
+from gdviz.scenes.rows import Provenance, drawn, let_drag, lit_rows, moved_marks, note, steady_range
 from gdviz.scenes.tracks import Columns
 from gdviz.scenes.types import Mark
 from gdviz.words import app as words
@@ -32,7 +32,7 @@ def data_plot(picture: Picture, about: Provenance | None = None, bends: bool = F
 
 def _line_plot(picture: Picture, fit: Fit, about: Provenance) -> Plot:
     unit, editing = about.units[0], about.draggable is not None
-    shown = sample(fit.rows, SHOWN)
+    shown = drawn(picture)
     x, y = fit.x[shown, 0] * unit, fit.y[shown]
     usual_x, usual_y = (about.unedited.x[:, 0] * unit, about.unedited.y) if about.unedited else (x, y)
     if 0 < usual_y.min() < np.ptp(usual_y):  # Near enough to show the line that starts along zero.
@@ -78,7 +78,7 @@ def _line_plot(picture: Picture, fit: Fit, about: Provenance) -> Plot:
 
 
 def _prediction_plot(picture: Picture, fit: Fit, about: Provenance) -> Plot:
-    track, shown = picture.focus, sample(fit.rows, _MOVING)
+    track, shown = picture.focus, drawn(picture, _MOVING)
     ends = figures.padded(fit.y[shown].min(), fit.y[shown].max(), 0.25)
 
     def still(ground: Columns) -> list[Mark]:

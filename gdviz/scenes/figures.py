@@ -52,7 +52,7 @@ def axis(title: str, low: float, high: float, kind: str = "linear") -> Plotly:
         "zeroline": False,
         "automargin": True,
         "nticks": 7,
-    } | ({} if kind == "date" else {"exponentformat": "power", "minexponent": 4})
+    } | ({} if kind == "date" else {"exponentformat": "power", "minexponent": 7 if max(abs(low), abs(high)) > 1 else 4})
 
 
 def log_axis(title: str, low: float, high: float) -> Plotly:

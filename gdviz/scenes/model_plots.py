@@ -26,7 +26,7 @@ class _Drawn:
 
     def __init__(self, picture: Picture, fit: Fit, about: Provenance) -> None:
         self.picture, self.fit, self.about, self.classes = picture, fit, about, isinstance(fit, Logistic)
-        self.training = Cases(fit.x, fit.y).take(sample(fit.rows, SHOWN))
+        self.training = Cases(fit.x, fit.y).take(rows.drawn(picture))
         self.held = (
             about.held.take(sample(len(about.held.y), SHOWN)) if about.held else self.training.take(np.arange(0))
         )

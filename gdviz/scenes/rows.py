@@ -11,6 +11,7 @@ from gdviz.analysis.generalising import Cases
 from gdviz.checks import Array, Rows
 from gdviz.core.fit import Fit
 from gdviz.jobs import Job
+from gdviz.numerics.features import sample
 from gdviz.scenes import figures
 from gdviz.scenes.figures import Ends
 from gdviz.scenes.picture import Picture, Plot
@@ -43,6 +44,18 @@ class Provenance:
     def units(self) -> Array:
         """What the first two numbers of a place are multiplied by, to be drawn."""
         return np.where([*self.is_date, False][:2], MS_PER_DAY, 1.0)
+
+
+def drawn(picture: Picture, most: int = SHOWN) -> Rows:
+    """The rows to draw: a fixed sample, and the furthest out on each axis, since one outlier can rule a fit."""
+    fit = picture.problem
+    assert isinstance(fit, Fit)
+
+    def chosen() -> Rows:
+        extremes = np.unique([at for column in (fit.y, *fit.x.T[:2]) for at in (column.argmin(), column.argmax())])
+        return np.union1d(extremes, np.setdiff1d(sample(fit.rows, most), extremes)[: most - len(extremes)])
+
+    return np.arange(fit.rows) if fit.rows <= most else memo.remember((*picture.key, "drawn", most), chosen)
 
 
 def note(fit: Fit, shown: int, about: Provenance) -> str:

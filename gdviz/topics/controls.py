@@ -147,16 +147,15 @@ def _has_choice(dataset: Dataset) -> bool:
 
 
 def column_menu(setting: Setting[Any], dataset: Dataset, race: Race) -> Control:
-    """Each sets both x and y, so that a new x never changes a suggested y."""
+    """Each sets both x and y. A new x never changes a suggested y, but a suggested x is suggested anew for a new y."""
     names = column_titles(dataset.table.names, dataset.targets if setting.name == TARGET.name else dataset.table.usable)
     both = {FEATURES.name: write(dataset.features), TARGET.name: write(dataset.target)}
     if setting.name == TARGET.name:
         shown = menu(setting, names, dataset.target, both)
         for option in shown["options"]:  # Choosing the only feature as y exchanges the two.
             rest = [column for column in dataset.features if str(column) != option["value"]]
-            option["action"]["changes"][FEATURES.name] = write(
-                rest or [dataset.target] * (dataset.target in dataset.table.usable)
-            )
+            x = rest or [dataset.target] * (dataset.target in dataset.table.usable)
+            option["action"]["changes"][FEATURES.name] = write(x) if race.settings[FEATURES] else "auto"
         return shown
     names.pop(dataset.target, None)
     return menu(setting, names, both[FEATURES.name], both, several=setting not in race.topic.bar)

@@ -13,6 +13,8 @@ from gdviz.topics.blocks import Block, Button, Control, Controls, Heading, Table
 from gdviz.topics.controls import column_titles
 from gdviz.topics.data_settings import (
     DATA,
+    DATES,
+    DECIMAL,
     DIGEST,
     ENCODING,
     FEATURES,
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
     from gdviz.tables.table import Table as FileTable
 
 _LISTED, _COLUMNS = 200, 40  # The most that are shown at once.
+_EITHER_WAY = {"day_first": DATES, "decimal": DECIMAL}  # Under the reader's names for them.
 
 
 def file_report(settings: Settings, uploads: Uploads, race: Race | None) -> list[Block]:
@@ -59,6 +62,13 @@ def file_report(settings: Settings, uploads: Uploads, race: Race | None) -> list
     if table and data:  # Read across, the points that are left out lie within lines that are used.
         blocks += _left_out([*data.left_out, *data.dropped] if table.reading.across else data.left_out, data, settings)
     return [*blocks, promise]
+
+
+def ways_out(failure: InputError | None) -> list[Button]:
+    """Where a file could be read in two ways, a button for each."""
+    setting = _EITHER_WAY.get(failure.option or "") if isinstance(failure, ReadError) else None
+    options = control(setting, Settings({setting.name: setting}))["options"] if setting else []
+    return [Button(label=one["label"], action=one["action"]) for one in options if one["value"] != "auto"]
 
 
 def _count(data: Data | None) -> str:

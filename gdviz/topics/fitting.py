@@ -11,6 +11,8 @@ from gdviz.core.least_squares import LeastSquares
 from gdviz.core.logistic import Logistic
 from gdviz.scenes.data_plot import data_plot
 from gdviz.scenes.picture import Framing, Picture, Plot
+from gdviz.scenes.scene import remark
+from gdviz.scenes.types import Scene
 from gdviz.settings.kinds import Choice
 from gdviz.settings.links import Notes
 from gdviz.settings.setting import Settings
@@ -23,6 +25,9 @@ from gdviz.topics.race import Race
 from gdviz.topics.topic import Subject, Topic
 from gdviz.topics.uploads import Uploads
 from gdviz.words import app as words
+from gdviz.words.figures import figure
+
+_WEAK = 0.1  # The R² below which a fit is little better than a flat line.
 
 
 def fit_of(data: Data, settings: Settings) -> Fit:
@@ -62,6 +67,13 @@ class FitTopic(Topic):
 
     def plots(self, race: Race, picture: Picture) -> list[Plot]:
         return [self.data(race, picture), *super().plots(race, picture)]
+
+    def revise(self, race: Race, picture: Picture, scene: Scene) -> None:
+        """A run can converge on a fit that is of no use."""
+        fit = picture.problem
+        share = fit.scores(fit.optimum)["R²"] if isinstance(fit, LeastSquares) else None
+        if share is not None and share < _WEAK:
+            remark(scene, words.WEAK_FIT.format(share=figure(round(share, 3), 2)))
 
     def tables(self, race: Race, runs: Sequence[Run]) -> list[Block]:
         return [*super().tables(race, runs), *results.predictions(race, runs)]

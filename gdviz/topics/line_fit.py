@@ -41,6 +41,8 @@ class LineFit(FitTopic):
     def revise(self, race: Race, picture: Picture, scene: Scene) -> None:
         if (dataset := race.subject.dataset) and _has_classes(dataset):
             remark(scene, models.TWO_VALUES.format(name=shortened(dataset.data.y_name, 30)))
+        else:
+            super().revise(race, picture, scene)
 
     def tables(self, race: Race, runs: Sequence[Run]) -> list[Block]:
         dataset, blocks = race.subject.dataset, super().tables(race, runs)

@@ -65,7 +65,6 @@ class ModelTopic(FitTopic):
     """A page that fits powers of its features to some of the rows."""
 
     bar: Sequence[Setting[Any]] = (DATA, FEATURES, TARGET)
-    classes = False
     steps: int  # Enough to show the page's point, and few enough to follow a slider.
     rival_degrees: Sequence[int]  # The exact fits that a run is compared with,
     rival_penalty = 0.0  # and the least penalty under which they are sure to exist.

@@ -114,6 +114,9 @@ def _new_inputs(text: str, dataset: Dataset) -> list[tuple[str, list[float]]]:
     """Inputs have semicolons between them, and their values commas or, beside decimal commas, spaces."""
 
     def read(cells: list[str]) -> tuple[str, list[float]]:
+        for cell, is_date in zip(cells, dataset.unedited.x_is_date, strict=True):
+            if is_date and re.fullmatch(r"[-−]?\d{1,5}(\.\d*)?", cell):  # It may be a year, or a count of days.
+                raise InputError(words.NOT_A_DATE.format(entry=cell))
         return ", ".join(cells), [dataset.table.read_input(*pair) for pair in zip(dataset.features, cells, strict=True)]
 
     size, found = len(dataset.features), []

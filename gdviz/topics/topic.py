@@ -66,6 +66,7 @@ class Topic(ABC):
     bar: Sequence[Setting[Any]] = ()  # The controls above the plots.
     bare = False  # Only the plots and the sliders are shown.
     curable = True
+    classes = False  # Its y is one of two classes.
 
     @abstractmethod
     def subject(self, settings: Settings, uploads: Uploads, notes: Notes) -> Subject:

@@ -90,6 +90,8 @@ RESULTS, RESULT_COLUMNS, ROWS_SEEN = "Results", ("status", "rate", "steps"), "ro
 EXACT, ONE_EXACT, NO_VALUE = "Exact answer", "One exact answer", "no value"
 PER_UNIT, AT_ORIGIN = "{name} (per {unit})", "{name} (at {origin})"
 RESULTS_ARE_EDITED = "These results include changes made by hand to the points ({count})."
+WEAK_FIT = "Even the best fit has an R² of only {share}: look for an outlier, a curve or a better x."
+NOT_A_DATE = "“{entry}” is not a date. Write it like 2024-12-31."
 PREDICT, PREDICTIONS, STEP_LOG = "Predict", "Predictions", "Step log"
 WRONG_COUNT = "“{entry}” is not {needed} values. Put , between the values of an input, and ; between inputs."
 

@@ -1,12 +1,17 @@
 """Numbers as they are written in a sentence."""
 
+import math
 from collections.abc import Iterable
+
+import numpy as np
 
 
 def figure(value: float, digits: int = 4) -> str:
     """Write a number to a few significant digits, with an exponent only where it helps."""
     rounded = float(f"{value:.{digits}g}") + 0.0
     text = f"{rounded:,.{max(digits, 10)}g}" if 10 ** min(digits, 4) <= abs(rounded) < 1e9 else f"{rounded:.{digits}g}"
+    if 1e9 <= abs(rounded) < math.inf:
+        text = np.format_float_scientific(rounded, trim="-")
     mantissa, _, exponent = text.partition("e")
     return (f"{mantissa}e{int(exponent)}" if exponent else mantissa).replace("-", "−")
 
@@ -23,11 +28,11 @@ def operand(value: float, digits: int = 4) -> str:
 
 
 def point(values: Iterable[float], digits: int = 4, most: int = 4) -> str:
-    """Write one coordinate bare and several in brackets."""
+    """Write one coordinate bare and several in brackets, where only the coordinates have commas between them."""
     parts = [figure(value, digits) for value in values]
     if len(parts) == 1:
         return parts[0]
-    return f"({', '.join(parts[:most])}{', …' if len(parts) > most else ''})"
+    return f"({', '.join(part.replace(',', '') for part in parts[:most])}{', …' if len(parts) > most else ''})"
 
 
 def count(amount: float, noun: str) -> str:

@@ -11,7 +11,7 @@ POWER, WEIGHT_NUMBER = "power of x", "weight, lowest powers first"
 WEIGHT_SIZE = {"none": "weight", "centre": "weight", "standardise": "weight, standardised"}
 EXACT_WEIGHTS, FREE_WEIGHTS = "◆ exact fit", "◇ with no penalty"
 NO_PENALTY = "no penalty"
-FROM_A_SAMPLE = "drawn from a sample of {shown:,} rows"
+FROM_A_SAMPLE = "from {shown:,} sampled rows"
 HELD_OUT_SAMPLE = "held-out loss from a sample of {shown:,} rows"
 CENTRED = "{name} {sign} {centre}"
 
@@ -20,7 +20,11 @@ HELD_OUT_MEANS = "The loss on rows that the fit never saw, with no penalty."
 ACCURACY, ACCURACY_OF_SAMPLE = "% right", "% right of those drawn"
 ACCURACY_MEANS = "The accuracy: the share of the training rows that are put in their own class. A tie counts as 1."
 HELD_OUT_LOSS, WITH_ITS_PENALTY = "held-out loss", "{loss} + penalty"
-COUNTS_AS = "In “{name}”, {one} counts as 1 and {zero} as 0. A prediction is the probability of {one}."
+COUNTS_AS = (  # By whether the classes are called 0 and 1 already.
+    "In “{name}”, {one} counts as 1 and {zero} as 0. A prediction is the probability of {one}.",
+    "A prediction is the probability that “{name}” is 1.",
+)
+ALL_ONE_CLASS = "This fit puts every training row in one class, {name}, so it gets all of the other wrong."
 TITLE = "{title}, degree {degree}"
 WITH_PENALTY, WITH_HELD_OUT = "{title}, penalty {l2}", "{title}, {count:,} rows held out"
 

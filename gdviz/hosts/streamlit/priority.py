@@ -51,7 +51,7 @@ def give_way() -> None:
         mine, until = _turns[threading.get_ident()], time.monotonic() + MOST_SECONDS
         mine.used, mine.running_since = BRIEF_SECONDS - mine.left(), None
         while (first := _first()) not in (mine, None) and (patience := until - time.monotonic()) > 0:
-            _changed.wait(min(patience, first.left()))  # type: ignore[union-attr]
+            _changed.wait(min(patience, first.left()))
         mine.running_since = time.monotonic()
 
 
