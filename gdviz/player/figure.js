@@ -41,7 +41,7 @@ export class Figure {
       plot_bgcolor: clear,
       font: { family: theme.font, size: 12 * unit, color: soft },
       modebar: { bgcolor: theme.colour("@paper/0.8"), color: soft, activecolor: ink },
-      hovermode: "closest",
+      hovermode: CONFIG.displayModeBar ? "closest" : false, // A finger would leave its label behind.
       hoverlabel: { bgcolor: paper, bordercolor: theme.colour("@line"), font: { color: ink } },
       ...(layout.scene || CONFIG.displayModeBar ? {} : { dragmode: false }),
     };
@@ -57,6 +57,7 @@ export class Figure {
     const buttons = layout.scene ? ["resetCameraDefault3d"] : ["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", this.reset];
     const first = !this.plot.on;
     await Plotly.react(this.plot, data, { ...common, ...layout }, { ...CONFIG, modeBarButtons: [buttons] });
+    if (!layout.scene) Plotly.Fx.unhover(this.plot); // Its label was read off the last figure.
     for (const event of first ? ["plotly_relayout", "plotly_relayouting"] : []) {
       this.plot.on(event, (changes) => {
         this.zoomed ||= Object.keys(changes).some((name) => /^[xy]axis\.range\[/.test(name));

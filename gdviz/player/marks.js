@@ -120,19 +120,28 @@ export class Pen {
     this.context.fill();
   }
 
+  /** Where a path that ends out of sight last left the plot, and its heading there. */
+  exit(points) {
+    const { box } = this.projection;
+    const room = 8 * this.theme.scale;
+    const within = ([x, y]) => [
+      clamp(x, box.left + room, box.left + box.width - room),
+      clamp(y, box.top + room, box.top + box.height - room),
+    ];
+    const last = points.findLastIndex((point) => this.inView(point));
+    const [from, to] = last < 0 ? [within(points.at(-1)), points.at(-1)] : points.slice(last, last + 2);
+    const part = visiblePart(from, to, box, -room) ?? visiblePart(from, to, box, 0);
+    const at = within(part?.[1] ?? from);
+    return { at, angle: Math.atan2(to[1] - from[1], to[0] - from[0]) };
+  }
+
   /** The end of a line: its own shape or, if that is out of sight, an arrowhead at the edge. Returns where it is. */
   head(mark, points, size) {
     const { context, theme } = this;
-    const { left, top, width, height } = this.projection.box;
-    const [end, room] = [points.at(-1), 8 * theme.scale];
-    const exit = mark.leaves && points.length > 1 && visiblePart(points.at(-2), end, this.projection.box);
-    const [x, y] = exit && !this.inView(end) ? exit[1] : end;
-    const at = this.inView(end)
-      ? end
-      : [clamp(x, left + room, left + width - room), clamp(y, top + room, top + height - room)];
+    const { at, angle } = this.inView(points.at(-1)) ? { at: points.at(-1) } : this.exit(points);
     context.beginPath();
-    if (at === end) this.outline(end, size * theme.scale, mark.shape);
-    else this.outline(at, 5.5 * theme.scale, "triangle", Math.atan2(y - at[1], x - at[0]) + Math.PI / 2);
+    if (angle === undefined) this.outline(at, size * theme.scale, mark.shape);
+    else this.outline(at, 5.5 * theme.scale, "triangle", angle + Math.PI / 2);
     Object.assign(context, { strokeStyle: theme.colour("@paper"), lineWidth: 3 * theme.scale, lineJoin: "round" });
     context.stroke();
     context.fill();
@@ -144,8 +153,7 @@ export class Pen {
   name(mark, points, head) {
     const gone = mark.leaves && !this.inView(points.at(-1));
     const rest = mark.rest < points.length - 1 && this.inView(points[mark.rest]) ? points[mark.rest] : head;
-    const last = Number.isNaN(head[0] + head[1]) ? points.findLast((point) => this.inView(point)) : head; // Off a surface.
-    this.labels.add(gone ? mark.leaves : mark.label, mark.colour, gone ? (last ?? head) : rest);
+    this.labels.add(gone ? mark.leaves : mark.label, mark.colour, gone ? head : rest);
   }
 
   trail(mark, track) {
@@ -251,6 +259,6 @@ export class Pen {
       [x, top],
       [x, top + height],
     ]);
-    this.labels.add(mark.label, mark.colour, [x, top + height / 2]);
+    this.labels.add(mark.label, mark.colour, [x, top + height * (mark.depth ?? 0.5)]);
   }
 }

@@ -23,15 +23,15 @@ function near(x, y) {
   return [across * shrink, down * shrink];
 }
 
-/** The part of the line between two pixels that is in or just outside a box, or null. A canvas is slow with the rest. */
-export function visiblePart(from, to, { left, top, width, height }) {
+/** The part of the line between two pixels that is within `slack` of a box, or null. A canvas is slow with the rest. */
+export function visiblePart(from, to, { left, top, width, height }, slack = 20) {
   if ([from, to].every(([x, y]) => Math.abs(x) + Math.abs(y) > 0.99 * FAR)) return null; // Where it runs is lost.
   let [enter, leave] = [0, 1];
   for (const [i, [low, length]] of [
     [left, width],
     [top, height],
   ].entries()) {
-    const shares = [low - 20, low + length + 20].map((edge) => (edge - from[i]) / (to[i] - from[i]));
+    const shares = [low - slack, low + length + slack].map((edge) => (edge - from[i]) / (to[i] - from[i]));
     [enter, leave] = [Math.max(enter, Math.min(...shares)), Math.min(leave, Math.max(...shares))];
   }
   const at = (share) => from.map((start, i) => start + share * (to[i] - start));

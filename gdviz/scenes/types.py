@@ -31,6 +31,7 @@ class Look(TypedDict, total=False):
     paused: bool  # Shown only while a step is being looked at.
     label: str
     rest: int  # The row at which a trail's label stops following its head.
+    depth: float  # How far down a rule its label stands, as a share.
     leaves: str  # A trail ends where it first leaves the plot, and this is written there.
     tip: list[str]  # What hovering calls its x and y.
 
