@@ -35,6 +35,10 @@ def test_a_lecturers_file(tmp_path):
     [
         ("", r"no \[\[lesson\]\]"),
         ("title = ", "TOML"),
+        (LESSON + "right = “Out”\n", "“right = “Out”” is not valid TOML.*straight quotes"),
+        (LESSON + "play = False\n", "small letters"),
+        (LESSON + 'answer = "Again"\n', r"given twice: is a \[\[lesson.then"),
+        (LESSON + '[lesson.then]\nanswer = "More"\n', r"\[\[lesson.then\]\] for a further part, not “\[lesson.then\]”"),
         ("format = 3\n" + LESSON, "format 3"),
         (LESSON.replace("lr=1", "lr=fast"), "part 1 of lesson 1: In the link, lr must be a number"),
         (LESSON.replace("parabola", "nowhere"), "must lead to"),

@@ -85,8 +85,7 @@ def _document(path: Path) -> list[Any]:
         line = re.search(r"line (\d+)", str(error))
         before = "\n".join(source.split("\n")[: int(line[1])]) if line else source
         with placed(path, *_place_after(before)):
-            escaped = "\\" in before.rpartition("\n")[2]
-            raise InputError(words.BACKSLASH if escaped else words.BAD_TOML.format(cause=error)) from None
+            raise InputError(_bad_toml(before.rpartition("\n")[2].strip(), error)) from None
     if document.get("format", 1) not in range(1, FORMAT + 1):
         raise InputError(words.NEWER_FORMAT.format(file=path.name, found=document["format"], known=FORMAT))
     for name in (name for name, value in document.items() if name != "lesson" and isinstance(value, list | dict)):
@@ -99,6 +98,11 @@ def _document(path: Path) -> list[Any]:
     if not isinstance(lessons := document.get("lesson"), list) or not lessons:
         raise InputError(words.NO_LESSONS.format(file=path.name))
     return lessons
+
+
+def _bad_toml(line: str, error: Exception) -> str:
+    hint = next((hint for sign, hint in words.TOML_HINTS.items() if re.search(sign, f"{line} {error}")), "")
+    return words.BACKSLASH if "\\" in line else words.BAD_TOML.format(line=line[:60], cause=error, hint=hint)
 
 
 def _place_after(source: str, first: int = 1) -> tuple[int, int]:
@@ -115,6 +119,8 @@ def _check_keys(table: Any, known: dict[str, type]) -> None:
     for key, value in table.items():
         if key not in known:
             raise InputError(words.UNKNOWN_KEY.format(name=key, known=", ".join(known)))
+        if key == "then" and isinstance(value, dict):
+            raise InputError(words.STRAY_TABLE.format(name="[lesson.then]"))
         if type(value) not in ((int, float) if known[key] is float else (known[key],)):
             raise InputError(words.WRONG_TYPE.format(key=key, kind=words.KINDS[known[key]], value=value))
         if any(

@@ -6,18 +6,28 @@ PREDICT, ANSWER, OUTDATED = (
     "{title} · the answer for the run before you changed it",
 )
 PLACE, PLACE_IN_UNIT = "Lesson {index} of {count}", "{unit}, {index} of {count}"
-YOUR_GUESS, CLICK_TO_GUESS = "your guess", "Click the plot to answer."
+YOUR_GUESS, CLICK_TO_GUESS = "your guess", "Click or tap the plot to answer."
+THE_ANSWER = "answer: {number}"
 RIGHT, WRONG, QUOTED = "You said {guess}, which is right.", "You said {guess}; it is {right}.", "“{choice}”"
-CLOSE = "You said {guess}, which is right to those digits: it is {right}."
+CLOSE = "You said {guess}, which is close: it is {right}."
 NOTHING_TO_GUESS = "There is no such question to answer just now."
 IN_NUMPY = "The same run in NumPy"
 
 MET, NOT_MET = "goal met", "not yet"
-PRACTICE = "Enter your ID to get your own numbers and a line to hand in. This is practice, not an exam."
-SCORE = (
-    "You have met {met} of {count} goals. Hand in the line below, or this page's link. This is practice, not an exam."
+PRACTICE = (
+    "Enter your ID for your own numbers, the goals you have met and a line to hand in. This is practice, not an exam."
 )
-HAND_IN = "Your line to hand in"
+SCORE = "You have met {met} of {count} goals. This is practice, not an exam."
+HAND_IN, HAND_IN_EITHER = (
+    "Your line to hand in",
+    "Hand in this line, or this page's link. Each holds every goal that you have met.",
+)
+OTHER_STATUS, OTHER_CASE = "The run ends {status}, not {wanted}.", "The run ends {status}, but it is not “{wanted}”."
+CONVERGED_MEANS = "It must come to rest within 0.1% of the answer."
+ABOVE_BEST, NO_BEST = (
+    "The loss is {excess}% above the best, and the goal allows {most}%.",
+    "The loss is not at its best value.",
+)
 LOCKED = "In this exercise only these can be changed: {labels}."
 NO_AUTO = "In this exercise {label} is yours to choose, so it cannot be left automatic."
 
@@ -37,7 +47,12 @@ NO_KEY = "{title}\n  {question}\n  Numbers: {numbers}\n  A search found no answe
 # Mistakes in a lesson file.
 WHERE = "{file}, part {part} of lesson {lesson}: {cause}"
 NOT_TOML = "Cannot read {file} as UTF-8 TOML: {cause}"
-BAD_TOML = "this is not valid TOML: {cause}."
+BAD_TOML = "“{line}” is not valid TOML: {cause}.{hint}"
+TOML_HINTS = {  # By a pattern in the line or the cause.
+    "[“”‘’]": ' Use straight quotes, as in "text".',
+    r"=\s*(True|False|TRUE|FALSE)": " Write true and false in small letters.",
+    "Cannot overwrite": " A key is given twice: is a [[lesson.then]] or [[lesson]] missing above it?",
+}
 BACKSLASH = "a backslash between double quotes is an escape. Type the letter itself, such as θ, or use 'single quotes'."
 NEWER_FORMAT = "{file} has format {found}, and this gdviz reads formats 1 to {known}."
 NO_LESSONS = "{file} has no [[lesson]] in it."
