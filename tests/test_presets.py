@@ -34,10 +34,10 @@ def test_adaptive_methods_leave_the_saddle_soonest():
     assert 0 < max(adaptive) < min(plain, momentum)
 
 
-@pytest.mark.parametrize("name", ["parabola", "classic", "batch", "stochastic", "minibatch"])
+@pytest.mark.parametrize("name", ["parabola", "classic", "recipe", "batch", "stochastic", "minibatch"])
 def test_a_textbook_experiments_numpy_gives_its_run(name, monkeypatch):
     monkeypatch.chdir(ROOT)
-    experiment, names = lessons.experiments()[name], {"np": np}
+    experiment, names = lessons.experiments()[name], {}
     exec(experiment.code, names)
     tab = Driver(experiment.address)
     assert np.atleast_1d(names["p"]) == approx(tab.run.params, rel=1e-9)
