@@ -182,10 +182,11 @@ def _settled(
 
 
 def _at(state: State, topic: Topic, settings: Settings) -> State:
-    """The state on a page, remembering the page that was left and the data that is now in use."""
-    left = {**state.left, state.topic.name: state.address} if topic is not state.topic else state.left
+    """The state on a page, remembering the visitor's own run that was left and the data that is now in use."""
+    leaves = not state.settings[LESSON] and (topic is not state.topic or settings[LESSON])
+    left = {**state.left, state.topic.name: state.address} if leaves else state.left
     state = replace(state, topic=topic, settings=settings, left=left)
-    if not uses_data(settings):
+    if not uses_data(settings) or settings[LESSON]:
         return state
     address, digest = state.address, settings[DIGEST]
     return replace(
@@ -201,7 +202,8 @@ def _open(state: State, address: str, uploads: Uploads) -> Outcome:
     if topic.unlinked(state.settings) and topic.address(settings) == state.address:  # A reload loses nothing.
         settings = state.settings
     if "=" not in address and not topic.bare:
-        last = state.address if topic is state.topic else state.left.get(topic.name, f"/{topic.name}")
+        is_here = topic is state.topic and not state.settings[LESSON]
+        last = state.address if is_here else state.left.get(topic.name, f"/{topic.name}")
         settings = read_address(last)[1].with_values(
             topic.defaults.values([LESSON, BEAT, PRESENT, GUESS, STUDENT, WORK])
         )

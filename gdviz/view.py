@@ -74,8 +74,11 @@ def draw(
     if beat and beat.is_question:
         scene["verdict"] = {"status": "", "text": [], "at": 0}
     elif beat and beat.exercise and shown.focus.steps == race.focus.steps:
-        status = MET if homework.is_met(beat, race) else NOT_MET
-        scene["verdict"] = {"status": status, "text": [{"text": showing.score(race.settings)}], "at": 0}
+        lacks = homework.shortfall(beat, race)
+        text = f"{lacks} {showing.score(race.settings)}".strip()
+        scene["verdict"] = {"status": NOT_MET if lacks else MET, "text": [{"text": text}], "at": 0}
+    if beat:
+        showing.trim_readout(beat, scene)
     return picture, scene
 
 
@@ -83,16 +86,16 @@ def page_of(state: State, race: Race | None, picture: Picture | None, failure: I
     """There is no `race` when the settings give nothing to run, and no `picture` until it has been run."""
     topic, settings = state.topic, state.settings
     beat, takes_files = lessons.beat_at(settings), uses_data(settings)
+    lesson = showing.caption(homework.for_student(beat, settings[common.STUDENT]), topic, settings) if beat else None
+    is_meant = lesson and lesson["place"] is not None and not lesson["changed"]  # A cure would undo the lesson.
     return {
         "name": topic.name,
         "title": topic.title,
         "lead": explained(topic.lead),
         "bare": topic.bare,
-        "curable": topic.curable and not topic.bare and not is_asking(settings),
+        "curable": topic.curable and not topic.bare and not is_asking(settings) and not is_meant,
         "present": settings[common.PRESENT],
-        "lesson": showing.caption(homework.for_student(beat, settings[common.STUDENT]), topic, settings)
-        if beat
-        else None,
+        "lesson": lesson,
         "bar": [
             _with_files(one, state) if one["name"] == DATA.name else one for one in controls.bar(topic, settings, race)
         ],

@@ -131,3 +131,24 @@ def test_the_command(tmp_path, capfd):
     with pytest.raises(SystemExit):
         cli.main(["grade", "homework", str(tmp_path / "missing.csv")])
     assert "Cannot read missing.csv" in capfd.readouterr().err
+
+
+def test_a_goal_that_is_not_met_says_what_is_lacking():
+    def said(tab):
+        return tab.scene["verdict"]["text"][0]["text"]
+
+    assert said(Driver(FIRST.address)).startswith("The run ends unfinished, not converged.")
+    zigzag = Driver(EXERCISES[1].address)
+    assert said(zigzag.set(lr=f"{0.4 / float(zigzag.query['a']):.3g}")).startswith("The run ends converged, but it is")
+    tab = Driver(EXERCISES[2].address).set(student="s7")
+    x, y = tab.run.problem.x[:, 0], tab.run.problem.y
+    slope, height = np.polyfit(x, y, 1)
+    excess = 100 * 0.5**2 / np.mean((slope * x + height - y) ** 2)
+    text = said(tab.set(start=f"{slope},{height + 0.5}"))
+    assert float(re.match(r"The loss is (\d+)% above the best, and the goal allows 5%", text)[1]) == round(excess)
+
+
+def test_the_line_to_copy_comes_with_the_first_goal_met():
+    assert Driver(FIRST.address).set(student="s7").page["lesson"]["hand_in"] == ""
+    tab = solving_the_first("s7")
+    assert tab.page["lesson"]["hand_in"] == line_of(tab)

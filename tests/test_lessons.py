@@ -231,7 +231,7 @@ def _(text, run):
     says(text, f"{arrived}. Scaling", f"from {before:,.0f} to {after:.3g},")
     assert np.ptp(w[1:] / b[1:]) < 1e-9
     assert ANSWERS[8, 1].stop == arrived
-    return arrived
+    return f"{round(arrived, -1)}"
 
 
 # Other ways to step.
@@ -313,9 +313,7 @@ def adaptive(name, rate, steps):
 @claim(17, 1)
 def _(text, run):
     path = shown(run, adaptive("Adam", 1, 150))
-    says(
-        text, "gradient is ({:g}, {:g})".format(*valley(path[0])), "At ({:g}, {:g})".format(*path[ANSWERS[17, 1].stop])
-    )
+    says(text, "gradient is ({:g}, {:g})".format(*valley(path[0])), "At ({:g}, {:g})".format(*path[1]))
 
 
 @claim(17, 2)
@@ -354,13 +352,13 @@ def _(text, run):
 
 def with_the_outlier():
     x, y = example("dozen")
-    return np.append(x[:11], 2.4), np.append(y[:11], -2.5)
+    return np.append(x[:11], 2.3), np.append(y[:11], -2.5)
 
 
 @claim(13, 1)
 def _(text, run):
     x, y = with_the_outlier()
-    says(text, f"down to {np.polyfit(x, y, 1)[0]:.2f}")
+    says(text, f"down to {np.polyfit(x, y, 1)[0]:.2g},")
     assert run.params == approx(np.polyfit(x, y, 1), abs=2e-3)
     assert np.polyfit(x[:11], y[:11], 1)[0] == approx(1, abs=0.1)
     return np.polyfit(x, y, 1)[0]
@@ -374,6 +372,7 @@ def _(text, run):
     for heights in (y - 100 * (np.arange(12) == 11), y):
         least = min(abs(np.polyval(line, x) - heights).mean() for line in lines)
         assert abs(np.polyval(run.params, x) - heights).mean() == approx(least, abs=1e-4)
+        assert np.ptp([line[0] for line in lines if abs(np.polyval(line, x) - heights).mean() < least + 1e-9]) < 1e-9
     says(text, f"{run.params[0]:.2f}. The")
     return run.params[0]
 
@@ -403,6 +402,7 @@ def _(text, run):
 def _(text, run):
     (solid, hollow, weights), (free_solid, free_hollow, free_weights) = wave(run, 0.01), wave(None, 0)
     says(text, f"from {free_solid[-1]:.3f} to {solid[-1]:.2f}", f"from {free_hollow[-1]:.1f} to {hollow[-1]:.1f}")
+    says(text, f"or {solid[-1] + 0.01 * weights @ weights:.3f} with the penalty")
     assert abs(free_weights).max() > 5 * abs(weights).max()
     better = solid[-1] < free_solid[-1], hollow[-1] < free_hollow[-1]
     return the(Solid=better == (True, False), Hollow=better == (False, True), Both=all(better), Neither=not any(better))
@@ -499,3 +499,35 @@ def test_released_lessons_keep_their_numbers_and_parts():
         for number in numbers:
             parts = range(1, {4: 5, 10: 2, 11: 2}.get(number, 1) + 1)
             assert {ANSWERS[number, part].topic.name for part in parts} == {page}
+
+
+@pytest.mark.parametrize(("guess", "said"), [("2.74", "is right"), ("2.8", "is close"), ("2.62", "is close"), ("3", "; it is")])  # fmt: skip
+def test_a_guess_within_a_twentieth_is_close(guess, said):
+    (remark,) = Driver(QUESTIONS[1, 1].address).do(kind="guess", text=guess).page["lesson"]["remark"]
+    assert said in remark["text"]
+
+
+def test_the_true_number_is_marked_and_cures_are_kept_back_until_the_run_is_changed():
+    def state(tab):
+        return [mark["x"][0] for mark in tab.marks("landscape", "rule")], tab.page["curable"]
+
+    assert state(Driver(QUESTIONS[4, 1].address)) == ([], False)
+    assert state(tab := Driver(ANSWERS[4, 1].address)) == ([0.91], False)
+    assert state(tab.set(lr="0.02")) == ([], True)
+
+
+def test_a_lesson_without_the_rule_hides_the_gradient_and_no_other_number():
+    def shown_in(part):
+        return [span["text"] for span, _ in Driver(ANSWERS[part].address).scene["racers"][0]["fields"]]
+
+    assert (shown_in((1, 1))[-1], shown_in((20, 1))[-1], shown_in((3, 1))[-1]) == ("loss", "held out", "gradient")
+
+
+def test_a_lesson_leaves_the_visitors_own_settings_and_data_as_they_were():
+    tab = Driver("/line-fit").set(data="iris").do(kind="open", address="/parabola").set(lr="0.3")
+    own = tab.address
+    for part in ((4, 2), (15, 1), (6, 1)):
+        tab.do(kind="open", address=ANSWERS[part].address)
+    assert tab.do(kind="open", address="/optimisers").scene["run"] == Driver("/optimisers").scene["run"]
+    assert tab.do(kind="open", address="/parabola").address == own
+    assert tab.do(kind="open", address="/variants").query["data"] == "iris"

@@ -128,7 +128,7 @@ def test_the_shading_mistakes_and_accuracy_are_the_librarys(degree, l2):
     wrong = np.unpackbits(rings["only"][-1].view("u1"), bitorder="little")[: len(y)]
     assert wrong.tolist() == (model.predict(x[:, :2]) != y).tolist()
     assert readout(tab, "% right")[-1] == approx(100 * model.score(x[:, :2], y), abs=0.05)
-    assert readout(tab, "log loss")[-1] == approx(
+    assert readout(tab, "log loss" + " + penalty" * bool(l2))[-1] == approx(
         log_loss(y, model.predict_proba(x[:, :2])) + l2 * (model[-1].coef_ ** 2).sum()
     )
 

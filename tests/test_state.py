@@ -272,3 +272,10 @@ class Visitor(RuleBasedStateMachine):
 
 TestVisitor = Visitor.TestCase
 TestVisitor.settings = settings(max_examples=settings().max_examples // 3, stateful_step_count=12)
+
+
+def test_a_slider_that_would_move_nobody_is_not_shown():
+    def sliders(racers):
+        return [one["name"] for one in Driver(f"/variants?racers={racers}").page["sliders"]]
+
+    assert ("batch_size" in sliders("batch,stochastic"), "batch_size" in sliders("batch,minibatch")) == (False, True)

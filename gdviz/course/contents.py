@@ -29,7 +29,11 @@ def contents() -> list[Block]:
     everything = openings[0].topic.address(openings[0].settings.with_values({PRESENT.name: True}))
     listed = "".join(_unit(name, list(beats)) for name, beats in groupby(openings, lambda beat: beat.unit))
     heading = Heading(words.LESSONS).html() + _link(everything, words.PRESENT_ALL)
-    parts = {"cards": cards, "lessons-heading": heading, "lessons": listed}
+    onward = "".join(  # The player shows only the first that is unfinished.
+        f'<div data-lesson="{progress_key(beat)}">{_link(beat.address, words.ONWARD[i > 0])}</div>'
+        for i, beat in enumerate(openings)
+    )
+    parts = {"onward": onward, "cards": cards, "lessons-heading": heading, "lessons": listed}
     return [Markup("".join(f'<div class="gd-{kind}">{inner}</div>' for kind, inner in parts.items()))]
 
 

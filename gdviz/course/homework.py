@@ -16,6 +16,7 @@ from gdviz.settings.setting import Settings
 from gdviz.topics.common import BEAT, LESSON, PRESENT, STUDENT, WORK
 from gdviz.topics.race import Race, descend_all, line_up, misfits
 from gdviz.words import course as words
+from gdviz.words.figures import apart
 
 Values = Mapping[str, Any]
 
@@ -68,24 +69,30 @@ def check_change(beat: Beat, values: Values) -> None:
             raise InputError(words.NO_AUTO.format(label=declared[name].label))
 
 
-def is_met(beat: Beat, race: Race) -> bool:
-    """Whether the run in focus does all that the goal asks."""
+def shortfall(beat: Beat, race: Race) -> str:
+    """What the run in focus lacks of the goal, with no word on how to get there. It is empty if the goal is met."""
     assert beat.exercise
     goal, run = beat.exercise, descend_all(race.racers)[race.in_focus]
+    if goal.status not in ("", run.status):
+        means = [words.CONVERGED_MEANS] * (goal.status == "converged")
+        return " ".join([words.OTHER_STATUS.format(status=run.status, wanted=goal.status), *means])
+    if goal.case and goal.case != diagnose(run).case:
+        return words.OTHER_CASE.format(status=run.status, wanted=goal.case)
     best, lately = run.problem.best_loss, run.loss[-max(run.steps // 10, 1) :].mean()  # One lucky step is no answer.
-    return bool(
-        goal.status in ("", run.status)
-        and (not goal.case or goal.case == diagnose(run).case)
-        and (goal.above_best is None or (best is not None and lately - best <= goal.above_best * abs(best)))
-    )
+    if goal.above_best is None or (best is not None and lately - best <= goal.above_best * abs(best)):
+        return ""
+    if not best:
+        return words.NO_BEST
+    excess, most = apart(100 * (lately - best) / abs(best), 100 * goal.above_best, 2)
+    return words.ABOVE_BEST.format(excess=excess, most=most)
 
 
 def succeeds(beat: Beat, settings: Settings) -> bool:
-    """The same for an attempt, which is refused if one of its settings cannot be met."""
+    """Whether an attempt meets the goal. It is refused if one of its settings cannot be met."""
     if notes := misfits(beat.topic, settings, beat.uploads):
         raise InputError(next(iter(notes.values())))
     with np.errstate(all="ignore"):
-        return is_met(beat, line_up(beat.topic, settings, beat.uploads))
+        return not shortfall(beat, line_up(beat.topic, settings, beat.uploads))
 
 
 def recorded(work: Iterable[Overlay], beat: Beat) -> dict[str, str] | None:

@@ -14,7 +14,7 @@ from gdviz.course.beats import PLAY, RULE, Beat
 from gdviz.scenes import figures
 from gdviz.scenes.picture import Picture, Plot
 from gdviz.scenes.tracks import Columns
-from gdviz.scenes.types import Mark, Span
+from gdviz.scenes.types import Look, Mark, Scene, Span
 from gdviz.settings.kinds import Numbers
 from gdviz.settings.setting import Part, Settings
 from gdviz.topics.blocks import Block, Button, Control, Heading, Markup, Text, control
@@ -22,9 +22,11 @@ from gdviz.topics.common import GUESS, STUDENT, WORK
 from gdviz.topics.race import Race
 from gdviz.topics.topic import Topic
 from gdviz.words import course as words
-from gdviz.words.app import CURVES, EPOCHS, STEP
+from gdviz.words.app import CURVES, EPOCHS, STEP, TERMS
 from gdviz.words.figures import figure
 from gdviz.words.terms import explained
+
+_CLOSE = 0.05  # A guess that misses by no more than this share of the number is called close.
 
 
 class Lesson(TypedDict):
@@ -46,6 +48,7 @@ class Lesson(TypedDict):
     number: bool  # It takes a number.
     remark: list[Span]  # How to answer, or how the guess did.
     entries: list[Control]
+    hand_in: str  # The line for it, once a goal has been met.
     finishes: str  # The key of the lesson that is done once this beat is reached.
 
 
@@ -54,12 +57,14 @@ def progress_key(beat: Beat) -> str:
     return memo.digest((beat.lesson, beat.title))
 
 
+def _is_changed(beat: Beat, topic: Topic, settings: Settings) -> bool:
+    deciding = settings.deciding(Part.PATH)
+    return not beat.exercise and (beat.topic is not topic or beat.saved.values(deciding) != settings.values(deciding))
+
+
 def caption(beat: Beat, topic: Topic, settings: Settings) -> Lesson:
     """While a question is open, the title is left out, since it may well state the answer."""
-    place, course, deciding = lessons.place_in_course(settings), lessons.course(), settings.deciding(Part.PATH)
-    changed = not beat.exercise and (
-        beat.topic is not topic or beat.saved.values(deciding) != settings.values(deciding)
-    )
+    place, course, changed = lessons.place_in_course(settings), lessons.course(), _is_changed(beat, topic, settings)
     unit = list(dict.fromkeys(one.lesson for one in course if one.unit == beat.unit))
     title = beat.title
     if place is not None:
@@ -70,6 +75,7 @@ def caption(beat: Beat, topic: Topic, settings: Settings) -> Lesson:
     is_last = place is not None and all(one.lesson != beat.lesson for one in course[place + 1 :])
     done = is_last and (not beat.exercise or homework.recorded(settings[WORK], beat) is not None)
     asked = beat.question.choices if beat.is_question else ()
+    telling = [name for name in beat.panels or () if name != "loss" or not beat.is_question]  # It is blank till then.
     return {
         "place": place,
         "count": len(course),
@@ -84,12 +90,13 @@ def caption(beat: Beat, topic: Topic, settings: Settings) -> Lesson:
             label="restore",
             action={"kind": "open", "address": beat.address} if place is None else {"kind": "turn", "by": 0},
         ),
-        "plot": beat.question.click or next(iter(beat.panels or ()), ""),
+        "plot": beat.question.click or next(iter(telling), ""),
         "hides": [part for part in (PLAY, RULE) if beat.controls is not None and part not in beat.controls],
         "choices": [Button(label=text, action={"kind": "guess", "text": str(i)}) for i, text in enumerate(asked)],
         "number": beat.is_question and beat.question.number is not None,
         "remark": _remark(beat, settings),
         "entries": [control(STUDENT, settings)] if beat.exercise else [],
+        "hand_in": homework.hand_in(settings) if beat.exercise and settings[WORK] else "",
         "finishes": progress_key(beat) if done else "",
     }
 
@@ -126,7 +133,9 @@ def _remark(beat: Beat, settings: Settings) -> list[Span]:
         said, right = (words.QUOTED.format(choice=one) for one in (question.choices[int(guess[0])], question.right))
     else:
         said, right = figure(guess[0]), figure(question.number)
-    if said == right or (question.number is not None and _rounds_to(question.number, guess[0])):
+    if said == right or (
+        question.number is not None and abs(guess[0] - question.number) <= _CLOSE * abs(question.number)
+    ):
         return [
             {
                 "text": (words.RIGHT if said == right else words.CLOSE).format(guess=said, right=right),
@@ -134,11 +143,6 @@ def _remark(beat: Beat, settings: Settings) -> list[Span]:
             }
         ]
     return [{"text": words.WRONG.format(guess=said, right=right)}]
-
-
-def _rounds_to(number: float, guess: float) -> bool:
-    """Whether a guess is the number to fewer digits, and within a twentieth of it."""
-    return abs(guess - number) <= abs(number) / 20 and any(float(f"{number:.{n}g}") == guess for n in (1, 2, 3))
 
 
 def staged(beat: Beat, race: Race, picture: Picture, plots: Sequence[Plot]) -> list[Plot]:
@@ -149,16 +153,27 @@ def staged(beat: Beat, race: Race, picture: Picture, plots: Sequence[Plot]) -> l
     if beat.is_question:
         shown = [_blank_loss(plot, race, picture) if plot.name == "loss" else plot for plot in shown]
     guess, question = _guess(beat, race.settings), beat.question
+    is_known = not beat.is_question and not _is_changed(beat, race.topic, race.settings)
     for plot in shown:
+        if plot.name == question.along and question.number is not None and is_known and guess != (question.number,):
+            look: Look = {"colour": "@racer2", "width": 1.5, "depth": 0.3}
+            look["label"] = words.THE_ANSWER.format(number=figure(question.number))
+            plot.marks = [*plot.marks, picture.focus.mark("rule", {"x": np.array([question.number])}, **look)]
         if beat.is_question and plot.name == question.click:
             plot.click, plot.start, plot.line = "guess", None, None
         elif guess and plot.name in (question.click, question.along):
             place = dict(zip("xy", np.array(guess)[:, None], strict=False))
             kind = "cross" if question.click else "rule"
-            plot.marks = [*plot.marks, picture.focus.mark(kind, place, colour="@pin1", label=words.YOUR_GUESS)]
+            plot.marks = [*plot.marks, picture.focus.mark(kind, place, colour="@accent", label=words.YOUR_GUESS)]
         if beat.exercise and "start" not in beat.exercise.change:
             plot.click, plot.start, plot.line = "", None, None
     return shown
+
+
+def trim_readout(beat: Beat, scene: Scene) -> None:
+    """The gradient is not shown before the rule that uses it."""
+    for racer in scene["racers"] if beat.controls is not None and RULE not in beat.controls else ():
+        racer["fields"] = [field for field in racer["fields"] if field[0].get("meaning") != TERMS["gradient"]]
 
 
 def _unmarked(plot: Plot) -> Plot:
@@ -195,7 +210,7 @@ def extras(beat: Beat, settings: Settings) -> list[Block]:
             Heading(words.HAND_IN),
             Markup(f'<pre class="gd-code gd-line">{escape(homework.hand_in(settings))}</pre>'),
         ]
-        blocks.append(Text(score(settings)))
+        blocks.append(Text(words.HAND_IN_EITHER))
     return blocks
 
 

@@ -1,4 +1,4 @@
-// Which lessons this browser has finished. A style rule ticks them wherever a host lists them.
+// Which lessons this browser has finished. Style rules tick them, and offer the next, wherever a host lists them.
 
 const KEY = "gdviz-finished";
 const sheet = document.head.appendChild(document.createElement("style"));
@@ -8,7 +8,8 @@ export function finish(lesson) {
   try {
     const finished = new Set(`${localStorage.getItem(KEY) ?? ""} ${lesson}`.match(/\w+/g));
     if (lesson) localStorage.setItem(KEY, [...finished].join(" "));
-    const rules = [...finished].map((key) => `[data-lesson="${key}"] { list-style-type: "✓ "; }`).join("");
+    const done = ["", ...finished].map((key) => `[data-lesson="${key}"]`).join();
+    const rules = `${done} { list-style-type: "✓ "; } .gd-onward > :nth-child(1 of :not(${done})) { display: block; }`;
     if (sheet.textContent !== rules) sheet.textContent = rules;
   } catch {}
 }

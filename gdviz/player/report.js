@@ -2,6 +2,7 @@
 // run plays, the next step's numbers while it is paused, and the verdict once playback has reached it.
 
 import { button, fill, h, setHidden, setSpans, setText, span } from "./dom.js";
+import { copyable } from "./share.js";
 
 export class Report {
   constructor(player) {
@@ -10,7 +11,9 @@ export class Report {
     this.lead = h("p", { class: "gd-hint" });
     [this.status, this.text] = [h("span", { class: "gd-status" }), h("span")];
     this.fix = button("gd-fix", "", () => player.commit(this.cure.action));
-    this.diagnosis = h("div", { class: "gd-diagnosis" }, h("p", {}, this.status, " ", this.text), this.fix);
+    this.handIn = h("div", { hidden: "" });
+    const verdict = h("p", {}, this.status, " ", this.text);
+    this.diagnosis = h("div", { class: "gd-diagnosis" }, verdict, this.fix, this.handIn);
     this.worked = h("div", { class: "gd-worked", hidden: "" });
     const said = h("div", { class: "gd-said", "aria-live": "polite" }, this.lead, this.diagnosis, this.worked);
     this.element = h("div", { class: "gd-report" }, this.rule, said);
@@ -24,6 +27,9 @@ export class Report {
     setSpans(this.text, verdict.text);
     this.mute = Boolean(page.lesson?.question);
     this.terse = Boolean(page.lesson?.exercise || page.lesson?.hides.includes("rule"));
+    const line = page.lesson?.hand_in;
+    setHidden(this.handIn, !line);
+    fill(this.handIn, line, () => (line ? [copyable("Hand in", line)] : []));
     this.about = `${run} ${focus}`;
     this.offer(null);
     if (!dragging && !this.mute && page.curable) this.findCure();
@@ -82,5 +88,6 @@ function table({ columns, rows }) {
     ? [h("tr", {}, ...columns.map((name) => h("th", { scope: "col" }, name)), h("td"))]
     : [];
   const cell = (spans) => h("td", {}, ...spans.map(({ text, colour }) => span({ text, colour })));
-  return h("table", {}, ...header, ...rows.map((cells) => h("tr", {}, ...cells.map(cell))));
+  const style = `--columns: ${columns.length || 1}`;
+  return h("table", { style }, ...header, ...rows.map((cells) => h("tr", {}, ...cells.map(cell))));
 }

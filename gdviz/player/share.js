@@ -43,11 +43,11 @@ export class Share {
 }
 
 /** The clipboard's own interface is missing on plain http, where a classroom is served. Copying a selection is not. */
-function copyable(label, text) {
+export function copyable(label, text) {
   const box = h("input", { type: "text", readonly: "", "aria-label": label, value: text });
   const copy = button("gd-fix", "Copy", () => {
     box.select();
     setText(copy, document.execCommand("copy") ? "Copied" : "Press Ctrl+C");
   });
-  return h("div", {}, h("span", { style: "min-width: 3em" }, label), box, copy);
+  return h("div", { class: "gd-copyable" }, h("span", { style: "min-width: 3em" }, label), box, copy);
 }

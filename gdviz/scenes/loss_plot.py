@@ -101,14 +101,15 @@ def loss_plot(
         {"x": np.maximum(track.clock, begin), "y": np.maximum(values, _TINY) if log else values}
         for track, values in zip(tracks, series, strict=True)
     ]
-    marks = []
-    for track, place, rest in zip(tracks, places, _label_rows(places, x_axis, y_axis), strict=True):
+    places += [{"x": np.maximum(picture.focus.clock, begin), "y": np.maximum(losses, _TINY)} for losses in beside]
+    marks, rests = [], _label_rows(places, x_axis, y_axis)
+    for track, place, rest in zip(tracks, places, rests, strict=False):
         pinned = track in picture.pins
         look: Look = {"label": track.title, "rest": rest} if len(tracks) > 1 else {}
         if beside and not look:
-            look = {"label": models.PENALISED if getattr(problem, "l2", 0) else models.TRAINING}
+            look = {"label": models.PENALISED if getattr(problem, "l2", 0) else models.TRAINING, "rest": rest}
         marks.append(track.mark("ghost" if pinned else "trail", place, **look))
-    marks += _held_out_marks(picture, held, begin) if held and beside else []
+    marks += _held_out_marks(picture, held, places[-1], rests[-1]) if held and beside else []
     notes = [words.BANDS.format(seeds=SEEDS)] * bool(banded)
     notes += [words.BELOW_THE_SCALE] * any(log and values.min() < low for values in series)
     key = (*picture.key, "loss", kind, begin, end, *(track.key for track in banded))
@@ -116,10 +117,9 @@ def loss_plot(
     return Plot("loss", words.CURVES[kind], layout, view, key, marks, still, traces, " · ".join(notes), weight=0.95)
 
 
-def _held_out_marks(picture: Picture, held: HeldOut, begin: float) -> list[Mark]:
-    track = picture.focus
-    place = {"x": np.maximum(track.clock, begin), "y": np.maximum(held.losses, _TINY)}
-    marks = [track.mark("trail", place, colour="@racer1", shape="square", label=models.HELD_OUT)]
+def _held_out_marks(picture: Picture, held: HeldOut, place: dict[str, Array], rest: int) -> list[Mark]:
+    track, begin = picture.focus, float(place["x"][0])
+    marks = [track.mark("trail", place, colour="@racer1", shape="square", label=models.HELD_OUT, rest=rest)]
     if held.stop < track.run.steps and held.lowest < _WORTH_MARKING * held.losses[-1] and not picture.asking:
         place = {"x": np.array([max(held.stop, begin)]), "y": np.array([max(held.lowest, _TINY)])}
         marks.insert(0, track.mark("cross", place, colour="@ink", label=models.BEST_STOP.format(step=held.stop)))

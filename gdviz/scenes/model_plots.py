@@ -76,7 +76,7 @@ class _Drawn:
             zero, one = (figures.shortened(name, 20) for name in about.classes)
             notes = [models.CLASSES.format(zero=zero, one=one), models.WRONG, *notes]
             self._mark_mistakes(plot, fit)
-        plot.note = " · ".join([*notes, *held, rows.note(fit, len(self.training.y), about)])
+        plot.note = " · ".join([*notes, rows.note(fit, len(self.training.y), about), *held])
         adds = models.ADDS.format(name=models.CLASS_SIGNS[about.adds])
         rows.let_drag(plot, about, adds if len(fit.x_names) == 2 else words.EDIT_HINT)
         return plot

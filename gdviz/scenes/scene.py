@@ -19,6 +19,7 @@ from gdviz.scenes.rule import update_rule
 from gdviz.scenes.tracks import Columns, Entry, Track, pace
 from gdviz.scenes.types import Ground, Panel, Readout, Scene, Span, Verdict
 from gdviz.words import app as words
+from gdviz.words import models
 from gdviz.words.figures import figure
 from gdviz.words.terms import explained
 
@@ -141,7 +142,8 @@ def _fields(picture: Picture, track: Track, plots: Sequence[Plot]) -> list[tuple
     if scaled and any(plot.start or "scene" in plot.layout for plot in plots):
         on_map: Span = {"text": words.ON_THE_MAP, "meaning": words.ON_THE_MAP_MEANS}
         fields.append((on_map, [track.column(track.points[:, i]) for i in picture.axes]))
-    fields.append(({"text": problem.loss_name, "meaning": words.TERMS["loss"]}, [track.column(run.loss[track.steps])]))
+    loss = models.WITH_ITS_PENALTY.format(loss=problem.loss_name) if getattr(problem, "l2", 0) else problem.loss_name
+    fields.append(({"text": loss, "meaning": words.TERMS["loss"]}, [track.column(run.loss[track.steps])]))
     if own and track is picture.focus:
         fields += own
     else:

@@ -82,6 +82,7 @@ class Topic(ABC):
     def sliders(self, race: "Race") -> list[Setting[Any]]:
         """The numbers that can be dragged, besides the rate. Of the optimisers' constants, those in focus."""
         others = {one.name for one in common.CONSTANTS} - {one.name for one in fields(race.focus.plan.optimiser)}
+        others |= set.intersection(*(set(racer.entrant.fixes) for racer in race.racers))  # They would move nobody.
         return [one for one in self.declared if one.slider and race.settings.applies(one) and one.name not in others]
 
     def plots(self, race: "Race", picture: Picture) -> list[Plot]:

@@ -83,6 +83,7 @@ MAP_SIDES, MAP_SIDES_HELP = ("Across", "Up"), "The map is a slice along two of t
 CURES, RATE_AND_STEPS = ("Cure · {what}", "Cure for {title} · {what}"), "rate {rate}, {steps:,} steps"
 PIN, THREE_RATES = "Pin this run", "Too small, right and too large"
 UNPIN, UNPIN_ALL = "Remove “{title}”", "Remove all"
+ONWARD = ("Start the course", "Continue the course")
 LESSONS, PRESENT_ALL = "Lessons: predict, then watch", "Present them all"
 
 # Results.

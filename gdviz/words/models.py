@@ -3,13 +3,13 @@
 # On the plots.
 DATA_AND_CURVE, DATA_AND_BOUNDARY, WEIGHTS = "Data and curve", "Data and boundary", "Weights"
 TRAINING, PENALISED, HELD_OUT, BEST_STOP = "training", "training + penalty", "held out", "best stop: step {step:,}"
-HOLLOW, EXACT_FIT, WRONG = "hollow: {count:,} held out", "dotted: exact fit", "ringed: wrong"
+HOLLOW, EXACT_FIT, WRONG = "hollow: {count:,} more, held out", "dotted: exact fit", "ringed: wrong"
 CLASSES, CLASS_SIGNS = "▲ {one} · ● {zero}", "●▲"
 CHANCE = "P({name} = {one})"
 ADDS = "click adds {name}"
 POWER, WEIGHT_NUMBER = "power of x", "weight, lowest powers first"
 WEIGHT_SIZE = {"none": "weight", "centre": "weight", "standardise": "weight, standardised"}
-EXACT_WEIGHTS, FREE_WEIGHTS = "◆ exact fit", "◇ with no penalty"
+EXACT_WEIGHTS, FREE_WEIGHTS = "◆ exact fit", "◇ no penalty"
 NO_PENALTY = "no penalty"
 FROM_A_SAMPLE = "from {shown:,} sampled rows"
 HELD_OUT_SAMPLE = "held-out loss from a sample of {shown:,} rows"

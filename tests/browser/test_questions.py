@@ -1,10 +1,13 @@
 """The shipped course as a student meets it: questions that keep their secret, and guesses that count."""
 
+import re
+
 from playwright.sync_api import expect
 from pytest import approx
 
 from gdviz.course.lessons import course
 from tests.browser.test_lecture import FITS
+from tests.conftest import example
 
 BEATS = [beat for beat in course() if not beat.exercise]
 TELLING = ".gd-diagnosis, .gd-worked, .gd-slider-marks button, .gd-table"
@@ -54,7 +57,9 @@ def test_no_question_shows_its_answer(visit):
             expect(title).not_to_contain_text(beat.title)
             expect(telling).to_have_count(0)
             expect(tab.player).not_to_contain_text("dotted")
-            assert not [one for one in drawn if one in ("dashes", "minimum") or "best" in one], beat.text
+            assert not [one for one in drawn if one in ("dashes", "minimum") or re.search("best|answer", one)], (
+                beat.text
+            )
         else:
             expect(title).to_contain_text(beat.title)
             if beat.stop:
@@ -62,7 +67,7 @@ def test_no_question_shows_its_answer(visit):
             in_answers, told = in_answers | drawn, told + telling.count()
         tab.page.keyboard.press("PageDown")
     assert told  # So the same looks would have found them in a question.
-    assert {"dashes", "minimum", "best stop: step 38"} <= in_answers
+    assert {"dashes", "minimum", "best stop: step 38", "answer: 14.8"} <= in_answers
 
 
 def test_each_kind_of_guess_plays_the_answer_and_a_finished_lesson_is_ticked(visit, server):
@@ -107,6 +112,32 @@ def test_each_kind_of_guess_plays_the_answer_and_a_finished_lesson_is_ticked(vis
     tab.page.wait_for_selector("[data-run]")
     links = {lesson: tab.page.get_by_role("link", name=beat_of(lesson, 1).title) for lesson in (1, 15, 3, 16, 14, 2)}
     assert [lesson for lesson, link in links.items() if link.evaluate(ticked)] == [15, 3, 16, 14]
+
+
+def test_the_home_page_leads_to_the_first_unfinished_lesson(visit, server):
+    tab = visit("/")
+    onward = tab.page.get_by_role("link", name="the course")
+    expect(onward).to_have_text("Start the course")
+    onward.click()
+    arrive(tab, BEATS[0])
+    turn_to(tab, BEATS[0], BEATS[1])
+    tab.page.goto(server.url)
+    expect(onward).to_have_text("Continue the course")
+    onward.click()
+    arrive(tab, BEATS[2])
+
+
+def test_an_arrowhead_stands_where_its_path_leaves_the_plot(visit):
+    tab = visit(beat_of(24, 2).address)
+    tab.page.wait_for_function(PAINTED, arg="")
+    right, top, pixel = tab.page.evaluate(
+        """() => { const { xaxis, yaxis } = document.querySelector('[data-panel="landscape"] .gd-plot')._fullLayout;
+                   return [xaxis.p2c(xaxis._length - 8), yaxis.p2c(8), yaxis.p2c(0) - yaxis.p2c(1)]; }"""
+    )
+    x, y = example("melt")
+    height = right * y.mean() / (x[:, 0] * y).mean()  # Every step repeats the gradient at (0, 0).
+    assert not tab.is_inked("landscape", right, top)
+    assert tab.is_inked("landscape", right - pixel, height + 2.5 * pixel)  # Beside the line, and wider than it.
 
 
 def test_a_phone_shows_the_plot_that_is_to_be_clicked(visit):
