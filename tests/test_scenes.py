@@ -233,3 +233,23 @@ def test_any_link_gives_a_sound_scene_or_a_message(link):
         for axis in ("xaxis", "yaxis"):
             low, high = shown["layout"].get(axis, {"range": [0, 1]})["range"]
             assert low < high
+
+
+@pytest.mark.parametrize("steps", [10, 61, 300])
+def test_a_diverging_line_crosses_the_plot_where_its_parameters_put_it(steps):
+    tab = Driver(f"/line-fit?data=melt&lr=0.5&steps={steps}&start=0,0")
+    (w, b), line = tab.run.params, tab.marks("data", "segment")[-1]
+    (x, y, x2, y2), heights = (
+        (np.ravel(line[name])[-1] for name in ("x", "y", "x2", "y2")),
+        tab.panel("data")["layout"]["yaxis"]["range"],
+    )
+    assert max(abs(y), abs(y2)) < 1e8  # Or the player's pixels would lose x beside y.
+    assert np.sign(y2 - y) == np.sign(w)
+    for height in heights:
+        assert x + (height - y) * (x2 - x) / (y2 - y) == approx((height - b) / w, abs=1e-4)
+
+
+def test_a_diverging_loss_is_seen_to_climb_before_it_leaves():
+    tab = Driver("/parabola?start=1&lr=1.5&steps=40")
+    low, high = tab.panel("loss")["layout"]["yaxis"]["range"]
+    assert low < -9 < (1 - 2) ** 2 * 4**2 - 9 < high  # The minimum, and step 2.

@@ -120,28 +120,28 @@ export class Pen {
     this.context.fill();
   }
 
-  /** Where a path that ends out of sight last left the plot, and its heading there. */
+  /** The corners of an arrowhead whose tip is where a path last left the plot, or null if it never crossed it. */
   exit(points) {
-    const { box } = this.projection;
-    const room = 8 * this.theme.scale;
-    const within = ([x, y]) => [
-      clamp(x, box.left + room, box.left + box.width - room),
-      clamp(y, box.top + room, box.top + box.height - room),
-    ];
-    const last = points.findLastIndex((point) => this.inView(point));
-    const [from, to] = last < 0 ? [within(points.at(-1)), points.at(-1)] : points.slice(last, last + 2);
-    const part = visiblePart(from, to, box, -room) ?? visiblePart(from, to, box, 0);
-    const at = within(part?.[1] ?? from);
-    return { at, angle: Math.atan2(to[1] - from[1], to[0] - from[0]) };
+    for (let i = points.length - 1; i > 0; i--) {
+      const tip = visiblePart(points[i - 1], points[i], this.projection.box, 0)?.[1];
+      if (!tip) continue;
+      const back = Math.atan2(points[i - 1][1] - points[i][1], points[i - 1][0] - points[i][0]);
+      const length = 16 * this.theme.scale;
+      const barb = (turn) => [tip[0] + length * Math.cos(back + turn), tip[1] + length * Math.sin(back + turn)];
+      return [tip, barb(0.36), barb(-0.36)];
+    }
+    return null;
   }
 
   /** The end of a line: its own shape or, if that is out of sight, an arrowhead at the edge. Returns where it is. */
   head(mark, points, size) {
     const { context, theme } = this;
-    const { at, angle } = this.inView(points.at(-1)) ? { at: points.at(-1) } : this.exit(points);
+    const corners = this.inView(points.at(-1)) ? [points.at(-1)] : this.exit(points);
+    if (!corners) return [Number.NaN, Number.NaN];
+    const at = [0, 1].map((axis) => corners.reduce((sum, corner) => sum + corner[axis], 0) / corners.length);
     context.beginPath();
-    if (angle === undefined) this.outline(at, size * theme.scale, mark.shape);
-    else this.outline(at, 5.5 * theme.scale, "triangle", angle + Math.PI / 2);
+    if (corners.length === 1) this.outline(at, size * theme.scale, mark.shape);
+    else for (const corner of [...corners, corners[0]]) context.lineTo(...corner);
     Object.assign(context, { strokeStyle: theme.colour("@paper"), lineWidth: 3 * theme.scale, lineJoin: "round" });
     context.stroke();
     context.fill();
@@ -153,7 +153,8 @@ export class Pen {
   name(mark, points, head) {
     const gone = mark.leaves && !this.inView(points.at(-1));
     const rest = mark.rest < points.length - 1 && this.inView(points[mark.rest]) ? points[mark.rest] : head;
-    this.labels.add(gone ? mark.leaves : mark.label, mark.colour, gone ? head : rest);
+    const last = Number.isNaN(head[0] + head[1]) ? points.findLast((point) => this.inView(point)) : head; // Off a surface.
+    this.labels.add(gone ? mark.leaves : mark.label, mark.colour, gone ? (last ?? head) : rest);
   }
 
   trail(mark, track) {
@@ -255,10 +256,9 @@ export class Pen {
   rule(mark, track) {
     const { top, height } = this.projection.box;
     const [x] = this.projection.pixel(track.value(mark.place.x, 0), this.projection.value(0, top).y);
-    this.stroke([
-      [x, top],
-      [x, top + height],
-    ]);
+    const ends = [top, top + height].map((y) => [x, y]);
+    this.stroke(ends);
+    this.labels.paths.push(ends);
     this.labels.add(mark.label, mark.colour, [x, top + height * (mark.depth ?? 0.5)]);
   }
 }

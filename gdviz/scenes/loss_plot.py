@@ -43,7 +43,7 @@ def nearest_kind(wanted: str, kinds: list[str]) -> str:
     return next(one for one in (wanted, "excess", "log", "linear") if one in kinds)
 
 
-def _span(series: list[Array], calm: list[Array], log: bool) -> Ends:
+def _span(series: list[Array], calm: list[Array], log: bool, floor: float = np.inf) -> Ends:
     """A range that shows the calm runs whole, and enough of an explosion to see it leave."""
     first = max(values[0] for values in series)
     high, low = max(values.max() for values in series), min(values.min() for values in calm or series)
@@ -53,7 +53,7 @@ def _span(series: list[Array], calm: list[Array], log: bool) -> Ends:
         if high / low > 30:
             low, high = 10 ** np.floor(np.log10(low)), 10 ** np.ceil(np.log10(high))
         return float(low / 1.3), float(max(high, 2 * low) * 1.3)
-    low = low if calm else max(low, first - 1e3 * (abs(first) + 1))
+    low = min(floor, low if calm else max(low, first - 1e3 * (abs(first) + 1)))
     return figures.padded(low, min(high, first + (2 if calm else 20) * (first - low or abs(first) or 1)))
 
 
@@ -73,8 +73,7 @@ def loss_plot(
     best = None if kind == "excess" else problem.best_loss
     calm = [values for one, values in zip(tracks, series, strict=True) if not one.diverged]
     beside = [held.losses] if held and kind != "excess" else []
-    floors = [] if best is None or log else [np.array([best])]
-    low, high = _span(series + beside, calm + floors + (beside if calm else []), log)
+    low, high = _span(series + beside, calm + (beside if calm else []), log, np.inf if best is None else best)
     end = float(max(max(track.clock[-1] for track in tracks), 1e-9 if picture.in_epochs else 1))
     if picture.in_epochs:
         begin = float(min(track.clock[1] / 2 if len(track.clock) > 1 else end / 10 for track in tracks))

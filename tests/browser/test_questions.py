@@ -132,12 +132,12 @@ def test_an_arrowhead_stands_where_its_path_leaves_the_plot(visit):
     tab.page.wait_for_function(PAINTED, arg="")
     right, top, pixel = tab.page.evaluate(
         """() => { const { xaxis, yaxis } = document.querySelector('[data-panel="landscape"] .gd-plot')._fullLayout;
-                   return [xaxis.p2c(xaxis._length - 8), yaxis.p2c(8), yaxis.p2c(0) - yaxis.p2c(1)]; }"""
+                   return [xaxis.p2c(xaxis._length - 12), yaxis.p2c(8), yaxis.p2c(0) - yaxis.p2c(1)]; }"""
     )
     x, y = example("melt")
     height = right * y.mean() / (x[:, 0] * y).mean()  # Every step repeats the gradient at (0, 0).
     assert not tab.is_inked("landscape", right, top)
-    assert tab.is_inked("landscape", right - pixel, height + 2.5 * pixel)  # Beside the line, and wider than it.
+    assert tab.is_inked("landscape", right, height + 3 * pixel)  # Beside the line, and wider than it.
 
 
 def test_a_phone_shows_the_plot_that_is_to_be_clicked(visit):
