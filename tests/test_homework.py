@@ -137,9 +137,10 @@ def test_a_goal_that_is_not_met_says_what_is_lacking():
     def said(tab):
         return tab.scene["verdict"]["text"][0]["text"]
 
-    assert said(Driver(FIRST.address)).startswith("The run ends unfinished, not converged.")
+    assert said(Driver(FIRST.address)).startswith("The run has not arrived. It must come to rest")
     zigzag = Driver(EXERCISES[1].address)
-    assert said(zigzag.set(lr=f"{0.4 / float(zigzag.query['a']):.3g}")).startswith("The run ends converged, but it is")
+    assert said(zigzag.set(lr=f"{0.4 / float(zigzag.query['a']):.3g}")).startswith("The run converges. The goal also")
+    assert said(Driver(EXERCISES[5].address).set(lr="3")).startswith("The run diverges. Its loss is not near")
     tab = Driver(EXERCISES[2].address).set(student="s7")
     x, y = tab.run.problem.x[:, 0], tab.run.problem.y
     slope, height = np.polyfit(x, y, 1)

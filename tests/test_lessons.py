@@ -501,7 +501,7 @@ def test_released_lessons_keep_their_numbers_and_parts():
             assert {ANSWERS[number, part].topic.name for part in parts} == {page}
 
 
-@pytest.mark.parametrize(("guess", "said"), [("2.74", "is right"), ("2.8", "is close"), ("2.62", "is close"), ("3", "; it is")])  # fmt: skip
+@pytest.mark.parametrize(("guess", "said"), [("2.74", "is right"), ("2.8", "is close"), ("2.877", "is close"), ("3", "; it is")])  # fmt: skip
 def test_a_guess_within_a_twentieth_is_close(guess, said):
     (remark,) = Driver(QUESTIONS[1, 1].address).do(kind="guess", text=guess).page["lesson"]["remark"]
     assert said in remark["text"]

@@ -32,14 +32,14 @@ def test_a_fit_that_explains_next_to_nothing_says_so(page, slope):
     share, text = np.corrcoef(AGE, y)[0, 1] ** 2, said(Driver(page, csv(x=AGE, y=y)))
     assert ("R² of only" in text) == (share < 0.1)
     if share < 0.1:
-        assert float(text.partition("only ")[2].partition(":")[0]) == approx(share, abs=1e-3)
+        assert float(text.partition("R² of only ")[2].partition(":")[0]) == approx(share, abs=1e-3)
 
 
 def test_a_fit_that_never_predicts_the_rare_class_says_so():
     rare = Driver("/classify", csv(age=AGE, bill=BILL, fraud=np.where(np.arange(200) % 20, "no", "yes")))
     assert rare.run.predict(np.c_[AGE, BILL]).max() < 0.5
-    assert "every training row in one class, no," in said(rare)
-    assert "one class" not in said(Driver("/classify", CUSTOMERS))
+    assert "predicts “no” for every training row" in said(rare)
+    assert "every training row" not in said(Driver("/classify", CUSTOMERS))
 
 
 @pytest.mark.parametrize("page", ["/line-fit", "/curve-fit?held_out=0"])
@@ -89,3 +89,14 @@ def test_a_question_about_the_file_comes_with_its_answers_and_no_box_to_paste_in
 def test_large_numbers_are_short_and_a_point_has_commas_only_between_its_numbers():
     assert [figure(value, 12) for value in (3.8e8, 1.3e9, -1.7e11)] == ["380,000,000", "1.3e9", "−1.7e11"]
     assert (point([190.1, 50_980]), point([50_980])) == ("(190.1, 50980)", "50,980")
+
+
+def test_no_decimal_mark_is_reported_while_it_is_being_asked_for():
+    tab = Driver("/line-fit", b"size\tprice\n1\t1,137\n2\t2,174\n3\t3,111")
+
+    def report():
+        return " ".join(getattr(block, "text", "") for block in tab.blocks)
+
+    assert "decimal mark:" not in report()
+    tab.do(**tab.page["ways_out"][1]["action"])
+    assert "decimal mark: comma" in report()

@@ -74,15 +74,14 @@ def shortfall(beat: Beat, race: Race) -> str:
     assert beat.exercise
     goal, run = beat.exercise, descend_all(race.racers)[race.in_focus]
     if goal.status not in ("", run.status):
-        means = [words.CONVERGED_MEANS] * (goal.status == "converged")
-        return " ".join([words.OTHER_STATUS.format(status=run.status, wanted=goal.status), *means])
+        return f"{words.ENDS[run.status]} {words.WANTED[goal.status]}"
     if goal.case and goal.case != diagnose(run).case:
-        return words.OTHER_CASE.format(status=run.status, wanted=goal.case)
+        return f"{words.ENDS[run.status]} {words.OTHER_CASE.format(wanted=goal.case)}"
     best, lately = run.problem.best_loss, run.loss[-max(run.steps // 10, 1) :].mean()  # One lucky step is no answer.
     if goal.above_best is None or (best is not None and lately - best <= goal.above_best * abs(best)):
         return ""
-    if not best:
-        return words.NO_BEST
+    if not best or run.status == "diverged":
+        return f"{words.ENDS[run.status]} {words.NOT_NEAR}"
     excess, most = apart(100 * (lately - best) / abs(best), 100 * goal.above_best, 2)
     return words.ABOVE_BEST.format(excess=excess, most=most)
 

@@ -26,7 +26,7 @@ from gdviz.words.app import CURVES, EPOCHS, STEP, TERMS
 from gdviz.words.figures import figure
 from gdviz.words.terms import explained
 
-_CLOSE = 0.05  # A guess that misses by no more than this share of the number is called close.
+_CLOSE = 0.05 + 1e-9  # A guess that misses by no more than this share of the number, rounding apart, is close.
 
 
 class Lesson(TypedDict):

@@ -48,6 +48,7 @@ export function copyable(label, text) {
   const copy = button("gd-fix", "Copy", () => {
     box.select();
     setText(copy, document.execCommand("copy") ? "Copied" : "Press Ctrl+C");
+    setTimeout(() => setText(copy, "Copy"), 3000);
   });
   return h("div", { class: "gd-copyable" }, h("span", { style: "min-width: 3em" }, label), box, copy);
 }

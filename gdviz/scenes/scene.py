@@ -66,6 +66,12 @@ def remark(scene: Scene, sentence: str, alone: bool = False) -> None:
         verdict["text"] = explained(sentence + ("" if alone else " " + "".join(one["text"] for one in verdict["text"])))
 
 
+def warn(scene: Scene, sentence: str) -> None:
+    """Put a sentence after the verdict's, if there is one."""
+    if scene["verdict"]["status"]:
+        scene["verdict"]["text"] += explained(f" {sentence}")
+
+
 def shown_parameters(picture: Picture) -> list[int]:
     size = len(picture.problem.names)
     return list(range(size)) if size <= _FEW else picture.axes

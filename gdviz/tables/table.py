@@ -127,7 +127,10 @@ class Table:
             reading.encoding
         )
         marks = {column.mark for column in held.values() if column.mark} or {body.mark or "."}
-        facts.append(f"decimal mark: {' and '.join(sorted('point' if mark == '.' else 'comma' for mark in marks))}")
+        named = " and ".join(sorted("point" if mark == "." else "comma" for mark in marks))
+        facts += [f"decimal mark: {named}"] * bool(
+            held or body.mark or reading.separator == ","
+        )  # Or it is not yet known.
         header = " and ".join(str(body.line(at - body.first)) for at in body.layout.header)
         header = f"header: {'lines ' if 'and' in header else 'line ' if header else 'none'}{header}"
         facts.append("read across: each line is one variable" if reading.across else header)

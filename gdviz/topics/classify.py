@@ -9,7 +9,7 @@ from gdviz.analysis.run import Run
 from gdviz.core.fit import Fit
 from gdviz.scenes.figures import shortened
 from gdviz.scenes.picture import Picture
-from gdviz.scenes.scene import remark
+from gdviz.scenes.scene import warn
 from gdviz.scenes.sketches import Sketch, sketch_boundary
 from gdviz.scenes.types import Scene
 from gdviz.settings.kinds import Choice, Number
@@ -53,7 +53,7 @@ class Classify(ModelTopic):
         assert isinstance(run.problem, Fit)
         if run.status in SETTLED and not np.ptp(1 * (ones := run.problem.inputs @ run.points[-1] >= 0)):
             name = shortened((dataset.unedited.classes or "01")[int(ones[0])], 20)
-            remark(scene, models.ALL_ONE_CLASS.format(name=name))
+            warn(scene, models.ALL_ONE_CLASS.format(name=name))
 
     def tables(self, race: Race, runs: Sequence[Run]) -> list[Block]:
         assert race.subject.dataset

@@ -11,7 +11,7 @@ from gdviz.core.least_squares import LeastSquares
 from gdviz.core.logistic import Logistic
 from gdviz.scenes.data_plot import data_plot
 from gdviz.scenes.picture import Framing, Picture, Plot
-from gdviz.scenes.scene import remark
+from gdviz.scenes.scene import warn
 from gdviz.scenes.types import Scene
 from gdviz.settings.kinds import Choice
 from gdviz.settings.links import Notes
@@ -73,7 +73,7 @@ class FitTopic(Topic):
         fit = picture.problem
         share = fit.scores(fit.optimum)["R²"] if isinstance(fit, LeastSquares) else None
         if share is not None and share < _WEAK:
-            remark(scene, words.WEAK_FIT.format(share=figure(round(share, 3), 2)))
+            warn(scene, words.WEAK_FIT.format(share=figure(round(share, 3), 2)))
 
     def tables(self, race: Race, runs: Sequence[Run]) -> list[Block]:
         return [*super().tables(race, runs), *results.predictions(race, runs)]

@@ -22,12 +22,22 @@ HAND_IN, HAND_IN_EITHER = (
     "Your line to hand in",
     "Hand in this line, or this page's link. Each holds every goal that you have met.",
 )
-OTHER_STATUS, OTHER_CASE = "The run ends {status}, not {wanted}.", "The run ends {status}, but it is not “{wanted}”."
-CONVERGED_MEANS = "It must come to rest within 0.1% of the answer."
-ABOVE_BEST, NO_BEST = (
-    "The loss is {excess}% above the best, and the goal allows {most}%.",
-    "The loss is not at its best value.",
-)
+ENDS = {
+    "converged": "The run converges.",
+    "hovering": "The run hovers.",
+    "stalled": "The run stalls.",
+    "unfinished": "The run has not arrived.",
+    "diverged": "The run diverges.",
+}
+WANTED = {
+    "converged": "It must come to rest within 0.1% of the answer.",
+    "hovering": "It must hover round the answer.",
+    "stalled": "It must stop short of the answer.",
+    "unfinished": "It must still be on its way at the end.",
+    "diverged": "It must diverge.",
+}
+OTHER_CASE, NOT_NEAR = "The goal also asks for this: {wanted}.", "Its loss is not near enough to the best."
+ABOVE_BEST = "The loss is {excess}% above the best, and the goal allows {most}%."
 LOCKED = "In this exercise only these can be changed: {labels}."
 NO_AUTO = "In this exercise {label} is yours to choose, so it cannot be left automatic."
 

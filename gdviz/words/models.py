@@ -24,7 +24,7 @@ COUNTS_AS = (  # By whether the classes are called 0 and 1 already.
     "In “{name}”, {one} counts as 1 and {zero} as 0. A prediction is the probability of {one}.",
     "A prediction is the probability that “{name}” is 1.",
 )
-ALL_ONE_CLASS = "This fit puts every training row in one class, {name}, so it gets all of the other wrong."
+ALL_ONE_CLASS = "But it predicts “{name}” for every training row, and never finds the other class."
 TITLE = "{title}, degree {degree}"
 WITH_PENALTY, WITH_HELD_OUT = "{title}, penalty {l2}", "{title}, {count:,} rows held out"
 
