@@ -27,9 +27,9 @@ CASES = {
 }
 
 
-def ours(x, y, scaling="none", kind=gdviz.LeastSquares, **given):
+def ours(x, y, scaling="none", kind=gdviz.LeastSquares, record=True, **given):
     run = gdviz.descend(kind(x, y, scaling=scaling), **given)
-    return run.path, run.status
+    return run.path, run.status, run.loss if record else None
 
 
 def torch_loop(x, y, size, name, options, loss="mse_loss"):
@@ -80,10 +80,10 @@ def other_losses(x, y) -> None:
         peer = milliseconds(partial(torch_loop, *few, None, "SGD", {}, "binary_cross_entropy_with_logits"))
         row("`descend`, logistic, 100 rows, against `torch.optim`", mine, peer, "ms", 10)
     for kind, loop, targets in ((gdviz.Logistic, logistic_loop, classes), (gdviz.AbsoluteError, absolute_loop, y)):
-        mine = milliseconds(partial(ours, x, targets, kind=kind, lr=0.1, steps=LONG_STEPS), 3)
-        for record, which in ((True, "that records its loss"), (False, "that records nothing")):
-            title = f"`{kind.__name__}`, 1,000,000 rows, {LONG_STEPS} steps, against a NumPy loop {which}"
-            row(title, mine, milliseconds(partial(loop, x, targets, record), 1), "ms", 1 / 1.2)
+        for record, which in ((True, "with"), (False, "without")):
+            mine = milliseconds(partial(ours, x, targets, kind=kind, record=record, lr=0.1, steps=LONG_STEPS), 3)
+            title = f"`{kind.__name__}`, 1,000,000 rows, {LONG_STEPS} steps, against a NumPy loop, both {which} losses"
+            row(title, mine, milliseconds(partial(loop, x, targets, record), 3), "ms", 1 / 1.2)
 
 
 def main() -> None:

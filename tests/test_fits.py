@@ -18,6 +18,7 @@ import gdviz
 from gdviz.analysis.plan import make_plan
 from gdviz.analysis.run import recording
 from gdviz.core.fit import SCALINGS
+from gdviz.jobs import finish
 from tests import oracle_fits
 
 KINDS = [gdviz.LeastSquares, gdviz.Logistic, gdviz.AbsoluteError]
@@ -209,3 +210,25 @@ def test_a_long_table_is_run_in_slices_and_little_memory(kind):
 def test_refusals(make, message):
     with pytest.raises(gdviz.InputError, match=message):
         make()
+
+
+def test_a_loss_that_reads_every_row_is_worked_out_only_when_asked_for(monkeypatch):
+    rng = np.random.default_rng(4)
+    x, y, read = rng.normal(size=500), rng.normal(size=500), []
+    fit = gdviz.AbsoluteError(x, y)
+    monkeypatch.setattr(fit, "losses", lambda z, y: read.append(z.size) or abs(z - y))
+    run = gdviz.descend(fit, [3, 2], 0.01, 400)
+    assert (run.steps, sum(read) < 10 * len(y)) == (400, True)
+    assert run.loss == approx(abs(run.path @ [x, np.ones(500)] - y).mean(axis=1), rel=1e-12)
+
+
+@pytest.mark.parametrize("batch_size", [None, 7])
+@pytest.mark.parametrize(("lr", "tol"), [(0.1, None), (0.1, 1e-6), (3, None), (1e40, None)])
+def test_leaving_the_loss_until_later_changes_no_run(lr, tol, batch_size):
+    x = np.random.default_rng(5).normal(size=(60, 2))
+    plan = make_plan(gdviz.Logistic(x, 1.0 * (x[:, 0] > np.sin(9 * x[:, 1])), l2=1), batch_size=batch_size)
+    now, later = (finish(recording(plan, lr, 600, tol, lazily)) for lazily in (False, True))
+    assert (later.ending, later.beyond, later.status) == (now.ending, now.beyond, now.status)
+    assert (later.status == "diverged") == (lr > 1)
+    np.testing.assert_array_equal(later.path, now.path)
+    assert later.loss == approx(now.loss, rel=1e-12)

@@ -28,7 +28,7 @@ class Record:
     tol: float | None
     ending: str  # What ended it: "steps", "tol", "overflow" or "domain".
     points: Array  # The path in the descent's own coordinates.
-    loss: Array  # Always over all rows.
+    recorded_loss: Array | None  # None if it was left until it is asked for.
     batch_gradients: Array | None  # Kept only for batches, whose rows would have to be drawn all over again.
     state: Any  # What the optimiser remembered at the end, if the run could go on.
     beyond: float | None  # The loss after the step that overflowed.
@@ -37,6 +37,11 @@ class Record:
     def problem(self) -> Problem:
         """What was minimised."""
         return self.plan.problem
+
+    @cached_property
+    def loss(self) -> Array:
+        """The loss after each update, always over all rows."""
+        return self.problem.loss_at(self.points) if self.recorded_loss is None else self.recorded_loss
 
     @cached_property
     def path(self) -> Array:
@@ -53,7 +58,7 @@ class Record:
     @property
     def steps(self) -> int:
         """The number of updates made."""
-        return len(self.loss) - 1
+        return len(self.points) - 1
 
     @cached_property
     def rates(self) -> Array:
@@ -92,7 +97,7 @@ class Record:
     @property
     def nbytes(self) -> int:
         """The memory that the record takes."""
-        return self.points.nbytes * (1 if self.batch_gradients is None else 2) + self.loss.nbytes
+        return self.points.nbytes * (1 if self.batch_gradients is None else 2) + self.points[:, 0].nbytes
 
     def onward(self, steps: int) -> Iterator[Array]:
         """The points that further steps at the last rate would reach, a few at a time, as far as is affordable."""

@@ -114,14 +114,17 @@ def descend(
     """
     plan, progress = make_plan(problem, start, batch_size, sampling, optimiser, schedule, seed), progress or quietly
     finish(plan.preparing(), progress)
-    run = finish(recording(plan, automatic_rate(plan) if lr is None else lr, steps, tol), progress)
+    run = finish(recording(plan, automatic_rate(plan) if lr is None else lr, steps, tol, lazily=True), progress)
     if run.mismatch:
         warnings.warn(verdicts.advice([verdicts.found("wrong gradient", **run.mismatch._asdict())]), stacklevel=2)
     return run
 
 
-def recording(plan: Plan, lr: float, steps: int, tol: float | None = None) -> Job[Run]:
-    """Carry out a plan. The loss is worked out for a stretch of steps at a time, which is far quicker."""
+def recording(plan: Plan, lr: float, steps: int, tol: float | None = None, lazily: bool = False) -> Job[Run]:
+    """Carry out a plan. The loss is worked out for a stretch of steps at a time, which is far quicker.
+
+    `lazily`, a loss that reads every row is left until it is asked for, since it costs more than the steps do.
+    """
     lr, steps = checks.positive("lr", lr), plan.check_steps(steps)
     tol = None if tol is None else checks.number("tol", tol, low=0)
     yield from plan.preparing()
@@ -129,6 +132,7 @@ def recording(plan: Plan, lr: float, steps: int, tol: float | None = None) -> Jo
     points, loss = np.empty((steps + 1, len(plan.start))), np.empty(steps + 1)
     gradients = np.empty_like(points) if plan.batch_size else None
     done, ending, keeps_all = 0, "steps", gradients is not None or tol is not None
+    lazily = lazily and plan.problem.reads_rows and tol is None
     while done <= steps and ending == "steps":
         if done:
             yield done / (steps + 1)
@@ -140,14 +144,15 @@ def recording(plan: Plan, lr: float, steps: int, tol: float | None = None) -> Jo
             np.concatenate([*reached, *rest], out=points[new].reshape(-1))
             if gradients is not None:
                 np.concatenate(measured, out=gradients[new].reshape(-1))
-            loss[new] = plan.problem.loss_at(points[new])
+            is_tame = lazily and abs(points[new]).max() < checks.LARGEST  # Such a loss cannot overflow there.
+            loss[new] = 0 if is_tame else plan.problem.loss_at(points[new])
             done, ending = _cut(plan.problem, points, loss, new, tol)
     state = states[done - 1 - new.start if ending == "tol" else -1]
     beyond = float(loss[done]) if ending == "overflow" else None
     if done <= steps:  # Let go of the room that was not used.
         points, loss = points[:done].copy(), loss[:done].copy()
         gradients = None if gradients is None else gradients[:done].copy()
-    return Run(plan, lr, steps, tol, ending, points, loss, gradients, state, beyond)
+    return Run(plan, lr, steps, tol, ending, points, None if lazily else loss, gradients, state, beyond)
 
 
 def _cut(problem: Problem, points: checks.Array, loss: checks.Array, new: slice, tol: float | None) -> tuple[int, str]:

@@ -52,7 +52,7 @@ def across_seeds(run: Run, seeds: int, at: Array) -> Job[Array]:
     for i in range(seeds):
         yield i / seeds
         plan = replace(run.plan, seed=run.plan.seed + 1 + i)
-        other = yield from part_of(recording(plan, run.lr, run.planned_steps, run.tol), i, seeds)
+        other = yield from part_of(recording(plan, run.lr, run.planned_steps, run.tol, lazily=True), i, seeds)
         with np.errstate(all="ignore"):
             excess[i] = run.problem.excess(other.points[np.minimum(at, other.steps).astype(int)])
     return excess
