@@ -4,8 +4,10 @@ import threading
 import time
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from gdviz.hosts.streamlit import priority
+from tests.conftest import ROOT
 
 FOREVER = 600
 
@@ -62,3 +64,9 @@ def test_work_that_fails_leaves_the_queue(queue):
         raise ZeroDivisionError
     queue("cure", False).join(20)
     assert queue.done == ["cure"]
+
+
+def test_a_page_script_runs_without_the_app_round_it():
+    page = AppTest.from_file(str(ROOT / "pages" / "line_fit.py"), default_timeout=60).run()
+    assert not page.exception
+    assert "Steps" in [box.label for box in page.sidebar.text_input]

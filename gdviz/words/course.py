@@ -59,7 +59,7 @@ WHERE = "{file}, part {part} of lesson {lesson}: {cause}"
 NOT_TOML = "Cannot read {file} as UTF-8 TOML: {cause}"
 BAD_TOML = "“{line}” is not valid TOML: {cause}.{hint}"
 TOML_HINTS = {  # By a pattern in the line or the cause.
-    "[“”‘’]": ' Use straight quotes, as in "text".',
+    r"=\s*\[?\s*[“”‘’]": ' Use straight quotes, as in "text".',
     r"=\s*(True|False|TRUE|FALSE)": " Write true and false in small letters.",
     "Cannot overwrite": " A key is given twice: is a [[lesson.then]] or [[lesson]] missing above it?",
 }

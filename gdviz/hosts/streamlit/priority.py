@@ -46,9 +46,9 @@ def turn(urgent: bool = False) -> Iterator[None]:
 
 
 def give_way() -> None:
-    """Within a turn, wait for all the brief work that is ahead of this thread's."""
+    """Wait for all the brief work that is ahead of this thread's. A page script that is run by itself has no turn."""
     with _changed:
-        mine, until = _turns[threading.get_ident()], time.monotonic() + MOST_SECONDS
+        mine, until = _turns.get(threading.get_ident(), _Turn(False)), time.monotonic() + MOST_SECONDS
         mine.used, mine.running_since = BRIEF_SECONDS - mine.left(), None
         while (first := _first()) not in (mine, None) and (patience := until - time.monotonic()) > 0:
             _changed.wait(min(patience, first.left()))
