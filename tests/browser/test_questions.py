@@ -24,7 +24,11 @@ PAINTED = """(before) => {
     const behind = [...document.querySelectorAll(".gd-stale, .gd-early")].some((plot) => plot.offsetParent);
     return run && !behind && `${run} ${plots}` !== before && `${run} ${plots}`;
 }"""
-LINES = "(text) => Math.round(text.offsetHeight / parseFloat(getComputedStyle(text).lineHeight))"
+# Streamlit takes the player out of the page for a moment when it changes page, so this is waited for, and read in one go.
+SEEN = """() => {
+    const text = document.querySelector(".gd-lesson-text");
+    return text?.offsetHeight && [drawn(), Math.round(text.offsetHeight / parseFloat(getComputedStyle(text).lineHeight))];
+}"""
 
 
 def beat_of(lesson, number):
@@ -50,8 +54,8 @@ def test_no_question_shows_its_answer(visit):
     for beat in BEATS:
         arrive(tab, beat)
         painted = tab.page.wait_for_function(PAINTED, arg=painted).json_value()
-        drawn = set(tab.page.evaluate("drawn()"))
-        assert tab.page.locator(".gd-lesson-text").evaluate(LINES) <= 2, beat.text
+        drawn, lines = tab.page.wait_for_function(SEEN).json_value()
+        assert lines <= 2, beat.text
         if beat.is_question:
             expect(tab.player).to_have_attribute("data-step", "0")
             expect(title).not_to_contain_text(beat.title)
@@ -64,7 +68,7 @@ def test_no_question_shows_its_answer(visit):
             expect(title).to_contain_text(beat.title)
             if beat.stop:
                 expect(tab.player).to_have_attribute("data-step", str(beat.stop))
-            in_answers, told = in_answers | drawn, told + telling.count()
+            in_answers, told = in_answers | set(drawn), told + telling.count()
         tab.page.keyboard.press("PageDown")
     assert told  # So the same looks would have found them in a question.
     assert {"dashes", "minimum", "best stop: step 38", "answer: 14.8"} <= in_answers
