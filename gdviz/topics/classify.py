@@ -32,7 +32,7 @@ _EDITING = {"fixed": "Data and fit", "editable": "Edit the points", ADDING_ZEROS
 
 class Classify(ModelTopic):
     name, title = "classify", "Classify"
-    lead = "The fit gives each class a probability, and its mistakes are ringed. Drag a point, or raise the degree."
+    lead = "The fit gives each class a probability, and its mistakes are ringed. Edit the points, or raise the degree."
     invitation = "Tell two classes apart by logistic regression, and watch the boundary move."
     settings = (
         *MODELLING,
