@@ -1,6 +1,6 @@
 // A box for text. What is being typed is never overwritten, and a refused entry stays with its message.
 
-import { h, setHidden, setText } from "./dom.js";
+import { h, onLeaving, setHidden, setText } from "./dom.js";
 
 export class Box {
   constructor(player, attributes, onEnter) {
@@ -12,12 +12,13 @@ export class Box {
       this.typing = false;
       player.commit(onEnter(this.input.value), { onRefusal: (text) => this.refuse(text) });
     };
+    this.enter = enter;
     this.input.addEventListener("input", () => {
       this.typing = true;
     });
     this.input.addEventListener("keydown", ({ key, ctrlKey }) => key === "Enter" && (type || ctrlKey) && enter());
     if (!type) this.input.addEventListener("paste", () => setTimeout(enter));
-    this.input.addEventListener("blur", enter);
+    onLeaving(this.input, enter);
   }
 
   refuse(text) {

@@ -91,3 +91,10 @@ export function figure(value, digits = 4) {
   const plain = size === 0 || (size >= 1e-4 && size < 1e7);
   return (plain ? String(rounded) : value.toExponential(digits - 2).replace("+", "")).replaceAll("-", "−");
 }
+
+/** Call back when the visitor moves the focus away, but not when a host takes it by moving or removing the player. */
+export function onLeaving(element, callback) {
+  element.addEventListener("focusout", ({ target }) =>
+    queueMicrotask(() => target.isConnected && document.activeElement !== target && callback(target)),
+  );
+}

@@ -8,7 +8,7 @@ export function onKey(player, event) {
   const { page, lecture } = player;
   if (!page || !player.isListening(target) || event.ctrlKey || event.metaKey || event.altKey) return;
   const teaching = player.tab && (page.present || page.lesson);
-  const clicker = teaching && { PageDown: () => player.turn(1), PageUp: () => player.turn(-1) };
+  const clicker = teaching && { PageDown: () => lecture.forward(), PageUp: () => player.turn(-1) };
   const typing = target.closest?.(OWN_KEYS);
   // Space presses a button that was reached by keyboard, but not one that merely kept the focus after a click.
   const pressing = target.matches?.("button, summary, a") && player.tabbed && !target.matches(".gd-handle");

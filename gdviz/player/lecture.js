@@ -23,7 +23,7 @@ export class Lecture {
     this.text = h("p", { class: "gd-lesson-text", "aria-live": "polite" });
     this.previous = iconButton("previous", "Previous beat", () => player.turn(-1));
     // A guess is handed in on the click, not on the press: else a slow click would turn the page twice.
-    this.next = button("gd-fix", "", () => (this.isGuessing ? this.number.input.blur() : player.turn(1)));
+    this.next = button("gd-fix", "", () => this.forward());
     this.next.addEventListener("mousedown", (event) => this.isGuessing && event.preventDefault());
     this.restore = button("gd-link", "restore", () => player.commit(player.page.lesson.restore.action));
     const leave = button("gd-link gd-leave", "close", () =>
@@ -36,10 +36,6 @@ export class Lecture {
     }));
     this.number.input.addEventListener("keydown", (event) => {
       if (event.key === "PageUp") this.number.typing = false; // The guess is not for the beat before.
-      if (event.key !== "PageDown" || !this.isGuessing) return;
-      event.preventDefault();
-      event.stopPropagation();
-      this.number.input.blur(); // That hands the guess in, which turns the page.
     });
     this.entries = new Controls(player, "gd-entries");
     const words = h(
@@ -64,6 +60,12 @@ export class Lecture {
     this.keys = h("div", { class: "gd-keys", role: "dialog", "aria-label": "Keys", hidden: "" }, h("dl", {}, ...rows));
     this.keys.addEventListener("click", () => this.showKeys(false));
     player.listeners.push(({ scene, page }) => scene && this.showPlot(page.lesson));
+  }
+
+  /** Handing in a guess turns the page by itself. */
+  forward() {
+    if (this.isGuessing) this.number.enter();
+    else this.player.turn(1);
   }
 
   /** Whether a typed guess is about to turn the page by itself. One that was refused is not. */

@@ -2,7 +2,7 @@
 
 import { Bar } from "./bar.js";
 import { Controls } from "./controls.js";
-import { button, fill, h, setHidden, setText } from "./dom.js";
+import { button, fill, h, onLeaving, setHidden, setText } from "./dom.js";
 import { onKey } from "./keys.js";
 import { Lecture } from "./lecture.js";
 import { Panels } from "./panels.js";
@@ -52,6 +52,12 @@ export class Player {
     new ResizeObserver(() => this.refresh()).observe(this.panels.row);
     window.addEventListener("resize", () => this.wake()); // The pixel ratio can change while no size does.
     window.addEventListener("keydown", (event) => onKey(this, event));
+    this.element.addEventListener("focusin", ({ target }) => {
+      this.focused = target;
+    });
+    onLeaving(this.element, (target) => {
+      if (this.focused === target) this.focused = null;
+    });
     window.addEventListener("pointerdown", () => {
       this.tabbed = false;
     });
@@ -62,7 +68,10 @@ export class Player {
     this.slot = slot;
     const parent = slot && this.page?.present ? document.body : slot;
     document.body.classList.toggle("gd-covered", Boolean(slot && this.page?.present));
-    if (parent && this.element.parentElement !== parent) parent.append(this.element);
+    if (parent && this.element.parentElement !== parent) {
+      parent.append(this.element);
+      if (document.activeElement === document.body) this.focused?.focus({ preventScroll: true }); // Moving lost it.
+    }
     this.refresh();
   }
 

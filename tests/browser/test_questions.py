@@ -164,3 +164,17 @@ def test_play_stops_at_the_step_that_the_answer_names(visit):
         here = beat
     tab.button("Play").click()
     expect(tab.player).not_to_have_attribute("data-step", "2")
+
+
+def test_a_half_typed_guess_outlasts_streamlit_changing_page_late(visit):
+    tab = visit(beat_of(15, 2).address)
+    tab.page.evaluate("() => { window.rerun = gdvizStreamlit.rerun; gdvizStreamlit.rerun = () => {}; }")
+    turn_to(tab, beat_of(15, 2), beat_of(3, 1))
+    box = tab.page.get_by_label("Your guess")
+    box.press_sequentially("0.")
+    tab.player.evaluate("(player) => { player.parentElement.dataset.old = ''; rerun(); }")
+    tab.page.wait_for_selector(":not([data-old]) > .gd-player")
+    expect(box).to_be_focused()
+    tab.page.keyboard.type("4")
+    tab.page.keyboard.press("PageDown")
+    expect(tab.page.locator(".gd-remark")).to_have_text("You said 0.4, which is right.")
