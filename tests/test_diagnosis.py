@@ -11,7 +11,7 @@ from gdviz.analysis.diagnosis import CASES
 from gdviz.analysis.noise import jitter
 from gdviz.core.fit import SCALINGS
 from gdviz.core.least_squares import LOSSES
-from tests.conftest import random_fit
+from tests.conftest import example, random_fit
 from tests.driver import Driver
 
 seeds = st.integers(0, 10_000)
@@ -176,3 +176,11 @@ def test_correlation_is_not_blamed_for_a_valley_that_log_loss_makes():
     assert np.linalg.cond(np.corrcoef([a, b, a * a, a * b, b * b])) < 10
     advice = gdviz.diagnose(run).advice
     assert ("valley is narrow" in advice, "correlated" in advice) == (True, False)
+
+
+def test_a_run_at_its_noise_floor_hovers_even_if_its_error_happens_to_fall_at_the_end():
+    x, y = example("cars")
+    fit = gdviz.LeastSquares(x[:, 0], y, scaling="standardise")
+    assert (1 - 2 * 0.03) ** 180 < 1e-4  # What the way there has left of the first error, by the last tenth.
+    runs = (gdviz.descend(fit, lr=0.03, steps=200, batch_size=1, seed=seed) for seed in range(150))
+    assert {run.status for run in runs} == {"hovering"}

@@ -70,13 +70,13 @@ def is_all_noise(record: Record) -> bool:
         return (record.points[late(record, share)] - bottom) @ directions.T
 
     before, after = (abs(part).mean(axis=0) for part in np.array_split(errors(0.5), 2))
-    noise = (after > before / SHRINKING) | record.has_decayed
     if plan.optimiser.on_a_bowl(0.0) is None or not problem.quadratic:  # With no theory, it must keep crossing.
         lately = errors(0.9 if record.has_decayed else 0.5)
+        noise = (after > before / SHRINKING) | record.has_decayed
         noise &= (lately[1:] * lately[:-1] < 0).sum(axis=0) >= CROSSINGS
     else:  # It must be far more than steps with no noise would have left, and either no more than noise makes or level.
         now = abs(errors(0.1)).mean(axis=0)
-        noise &= now >= DEVIATIONS * _kept(record, bottom) * abs(directions @ (plan.origin - bottom))
+        noise = now >= DEVIATIONS * _kept(record, bottom) * abs(directions @ (plan.origin - bottom))
         noise &= (now <= stray(plan, float(record.rate_at(record.steps // 2)), bottom)) | (after > LEVEL * before)
     to_go = np.where(noise | (values == 0), 0, directions @ (record.points[-1] - bottom))
     return bool(problem.is_near(bottom + to_go @ directions, bottom, plan.origin))
