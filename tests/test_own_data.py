@@ -6,16 +6,13 @@ from pytest import approx
 
 from gdviz.words.figures import figure, point
 from tests.driver import Driver
+from tests.worlds import said
 
 RNG = np.random.default_rng(8)
 
 
 def csv(**columns):
     return "\n".join(",".join(map(str, row)) for row in [columns, *zip(*columns.values(), strict=True)]).encode()
-
-
-def said(tab):
-    return "".join(span["text"] for span in tab.scene["verdict"]["text"])
 
 
 AGE, STAY, BILL = RNG.uniform(1, 70, (3, 200)).round(1)

@@ -7,18 +7,17 @@ export class Box {
     const [tag, type] = attributes.rows ? ["textarea"] : ["input", "text"];
     this.input = h(tag, { type, autocomplete: "off", spellcheck: "false", ...attributes });
     this.refusal = h("p", { class: "gd-refusal", role: "alert", hidden: "" });
-    const enter = () => {
+    this.enter = () => {
       if (!this.typing) return;
       this.typing = false;
       player.commit(onEnter(this.input.value), { onRefusal: (text) => this.refuse(text) });
     };
-    this.enter = enter;
     this.input.addEventListener("input", () => {
       this.typing = true;
     });
-    this.input.addEventListener("keydown", ({ key, ctrlKey }) => key === "Enter" && (type || ctrlKey) && enter());
-    if (!type) this.input.addEventListener("paste", () => setTimeout(enter));
-    onLeaving(this.input, enter);
+    this.input.addEventListener("keydown", ({ key, ctrlKey }) => key === "Enter" && (type || ctrlKey) && this.enter());
+    if (!type) this.input.addEventListener("paste", () => setTimeout(this.enter));
+    onLeaving(this.input, this.enter);
   }
 
   refuse(text) {

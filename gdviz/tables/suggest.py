@@ -62,15 +62,14 @@ def suggest_columns(
         options = best(numbers if classes is None else classes, features or [])
         plain = [at for at in options if body.kinds[at] != TIME] or options
         ends_in_a_category = classes is None and len(plain) > 2 and _is_category(sample(plain[-1]))  # Then y is first.
-        others, target = (
-            features or [at for at in ranks if ranks[at] == _MEASURE],
-            plain[0 if ends_in_a_category else -1],
-        )
+        target = plain[0 if ends_in_a_category else -1]
+        others = features or [at for at in ranks if ranks[at] == _MEASURE]
         closest = _closest(list(map(outcome, plain)), list(map(sample, others)), np.equal.outer(plain, others))
         related = [at for at, likeness in zip(plain, closest, strict=True) if likeness > _RELATED]
         if related and (ends_in_a_category or closest[plain.index(target)] < _UNRELATED):
             named = [at for at in related if _OUTCOME_NAME.fullmatch(words[at])]
-            target = named[-1] if named else target if target in related else related[-1]
+            if named or target not in related:
+                target = (named or related)[-1]
         target = next((at for at in options if words[at] == "y"), target)
     if features is None:
         likeness = {at: _likeness(sample(at), outcome(target)) for at in best(list(ranks), [target])}

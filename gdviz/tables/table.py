@@ -127,10 +127,9 @@ class Table:
             reading.encoding
         )
         marks = {column.mark for column in held.values() if column.mark} or {body.mark or "."}
-        named = " and ".join(sorted("point" if mark == "." else "comma" for mark in marks))
-        facts += [f"decimal mark: {named}"] * bool(
-            held or body.mark or reading.separator == ","
-        )  # Or it is not yet known.
+        if held or body.mark or reading.separator == ",":  # Otherwise the mark is not yet known.
+            named = sorted("point" if mark == "." else "comma" for mark in marks)
+            facts.append(f"decimal mark: {' and '.join(named)}")
         header = " and ".join(str(body.line(at - body.first)) for at in body.layout.header)
         header = f"header: {'lines ' if 'and' in header else 'line ' if header else 'none'}{header}"
         facts.append("read across: each line is one variable" if reading.across else header)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from gdviz.analysis.run import Run
 from gdviz.core.fit import Fit
 from gdviz.scenes.figures import shortened
@@ -51,7 +49,10 @@ class Classify(ModelTopic):
         run, dataset = picture.focus.run, race.subject.dataset
         assert dataset
         assert isinstance(run.problem, Fit)
-        if run.status in SETTLED and not np.ptp(1 * (ones := run.problem.inputs @ run.points[-1] >= 0)):
+        if run.status not in SETTLED:
+            return
+        ones = run.problem.inputs @ run.points[-1] >= 0
+        if ones.all() or not ones.any():
             name = shortened((dataset.unedited.classes or "01")[int(ones[0])], 20)
             warn(scene, models.ALL_ONE_CLASS.format(name=name))
 
