@@ -167,3 +167,13 @@ def test_a_sheet_of_notes_keeps_the_sheet_menu(visit):
     expect(tab.page.locator(".gd-failure")).to_be_visible()
     tab.choose("sheet", "data")
     expect(tab.plot("data")).to_contain_text("depth")
+
+
+def test_a_page_that_cannot_use_the_file_shows_no_other_datas_results(visit, server):
+    tab = visit("/line-fit")
+    tab.upload("plain.csv", b"a,b\n1,2.5\n2,4\n3,7.5\n4,8")
+    expect(tab.page.get_by_text("of which 4 used")).to_be_visible()
+    tab.page.goto(f"{server.url}/classify")
+    expect(tab.page.locator(".gd-failure")).to_contain_text("exactly two values")
+    expect(tab.page.get_by_text("How the file was read")).to_be_visible()
+    expect(tab.page.get_by_label("Results")).to_have_count(0)

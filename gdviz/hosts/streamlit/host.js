@@ -80,6 +80,6 @@ export function mount({ data, parentElement, setStateValue }) {
     page.seen.add(id);
   }
   // It may have drawn another page, missed the end of a long run, or be a new session that has no secret yet.
-  const behind = player.scene && !player.tab.busy && (data.page !== player.page.name || data.unfinished || !knowsFiles);
+  const behind = player.page && !player.tab.busy && (data.page !== player.page.name || data.unfinished || !knowsFiles);
   if (behind) page.following = setTimeout(follow, data.unfinished ? 1000 : RERUN_DELAY);
 }
