@@ -6,6 +6,8 @@ A job is a generator that yields the share done every few milliseconds, and retu
 from collections.abc import Callable, Generator
 from typing import TypeVar
 
+import numpy as np
+
 T = TypeVar("T")
 Job = Generator[float, None, T]
 Progress = Callable[[float], None]  # Told the share of the work done. It may raise to stop.
@@ -15,6 +17,7 @@ def quietly(_: float) -> None:
     """Progress that nobody is watching."""
 
 
+@np.errstate(all="ignore")  # A diverging run overflows, and that is a result and not a fault.
 def finish(job: Job[T], progress: Progress = quietly) -> T:
     """Do what is left of a job. If `progress` raises, the job can be given to `finish` again."""
     while True:

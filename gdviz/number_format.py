@@ -1,7 +1,9 @@
-"""Numbers as they are written in a sentence."""
+"""Numbers as they are written in a sentence, and `fill`, which puts them in one."""
 
 import math
 from collections.abc import Iterable
+from string import Formatter
+from typing import Any
 
 import numpy as np
 
@@ -35,3 +37,15 @@ def format_point(values: Iterable[float], digits: int = 4, most: int = 4) -> str
     if len(parts) == 1:
         return parts[0]
     return f"({', '.join(part.replace(',', '') for part in parts[:most])}{', …' if len(parts) > most else ''})"
+
+
+class _NumberFormatter(Formatter):
+    def format_field(self, value: Any, spec: str) -> str:
+        if isinstance(value, str):
+            return value
+        return f"{value:,}" if isinstance(value, int) else format_point(np.atleast_1d(value), int(spec or 4))
+
+
+def fill(sentence: str, /, **values: Any) -> str:
+    """Like `str.format`, but `{x}` writes a float or a point to four significant digits, and `{x:2}` to two."""
+    return _NumberFormatter().format(sentence, **values)

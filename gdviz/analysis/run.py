@@ -11,13 +11,13 @@ from gdviz import checks
 from gdviz.analysis.line_scan import left_domain
 from gdviz.analysis.plan import Plan, usable
 from gdviz.analysis.record import Record
-from gdviz.analysis.sentences import fill
 from gdviz.analysis.status import arrival, divergence, judge
 from gdviz.analysis.verdict import Verdict
 from gdviz.core.problem import Problem
 from gdviz.formula.function import Mismatch
 from gdviz.i18n import _, ngettext
 from gdviz.jobs import Job
+from gdviz.number_format import fill
 
 MOST_LISTED = 16  # More parameters than this are too many to read in a sentence.
 FIRST_STRETCH = 128  # Most runs that overflow do so at once, so the first look comes early.
@@ -96,16 +96,15 @@ def recording(plan: Plan, lr: float, steps: int, tol: float | None = None, lazil
         if done:
             yield done / (steps + 1)
         new = slice(done, min(done + (plan.stretch if done else min(plan.stretch, FIRST_STRETCH)), steps + 1))
-        with np.errstate(all="ignore"):
-            # Holding on to every gradient and state slows NumPy down, so it is done only when they may be needed.
-            reached = [point for point, __, __ in islice(iterates, 0 if keeps_all else new.stop - done - 1)]
-            rest, measured, states = zip(*islice(iterates, new.stop - done - len(reached)), strict=True)
-            np.concatenate([*reached, *rest], out=points[new].reshape(-1))
-            if gradients is not None:
-                np.concatenate(measured, out=gradients[new].reshape(-1))
-            cannot_overflow = lazily and abs(points[new]).max() < checks.LARGEST  # Such a loss cannot overflow there.
-            loss[new] = 0 if cannot_overflow else plan.problem.loss_at(points[new])
-            done, ending = _find_ending(plan.problem, points, loss, new, tol)
+        # Holding on to every gradient and state slows NumPy down, so it is done only when they may be needed.
+        reached = [point for point, __, __ in islice(iterates, 0 if keeps_all else new.stop - done - 1)]
+        rest, measured, states = zip(*islice(iterates, new.stop - done - len(reached)), strict=True)
+        np.concatenate([*reached, *rest], out=points[new].reshape(-1))
+        if gradients is not None:
+            np.concatenate(measured, out=gradients[new].reshape(-1))
+        cannot_overflow = lazily and abs(points[new]).max() < checks.LARGEST  # Such a loss cannot overflow there.
+        loss[new] = 0 if cannot_overflow else plan.problem.loss_at(points[new])
+        done, ending = _find_ending(plan.problem, points, loss, new, tol)
     state = states[done - 1 - new.start if ending == "tol" else -1]
     beyond = float(loss[done]) if ending == "overflow" else None
     if done <= steps:  # Let go of the room that was not used.

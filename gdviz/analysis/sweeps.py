@@ -39,15 +39,13 @@ def _stacking(plan: Plan, rates: Array, steps: int) -> Job[tuple[Array, Truths]]
     last = np.tile(plan.origin, (2, len(rates), 1))  # Each run's two latest points.
     settled, stretch = np.ones(len(rates), dtype=bool), 1 + plan.stretch // 8
     for done in range(0, steps + 1, stretch):
-        with np.errstate(all="ignore"):
-            reached = np.array([step[0] for step in islice(iterates, stretch)])
-            settled &= usable(reached, plan.problem.loss_at(reached)).all(axis=0)
+        reached = np.array([step[0] for step in islice(iterates, stretch)])
+        settled &= usable(reached, plan.problem.loss_at(reached)).all(axis=0)
         last = np.concatenate([last, reached[-2:]])[-2:]
         yield done / (steps + 1)
     peak_rates = rates * plan.shares(steps).max()
-    with np.errstate(all="ignore"):
-        for i in np.flatnonzero(settled):
-            settled[i] = not could_diverge(plan, peak_rates[i], last[0, i], last[1, i])
+    for i in np.flatnonzero(settled):
+        settled[i] = not could_diverge(plan, peak_rates[i], last[0, i], last[1, i])
     return last[1], settled
 
 
@@ -68,8 +66,7 @@ def steps_to_converge(plan: Plan, rates: Array, betas: Array, steps: int) -> Job
         minima = yield from part_of(_finding_minima(plan, paths(), steps), 0, 2)
     arrival, points = np.zeros(len(lr)), paths()
     for step in range(len(shares)):
-        with np.errstate(all="ignore"):
-            arrival[~surface.is_near(next(points), minima, plan.origin) & (step <= watched)] = step + 1
+        arrival[~surface.is_near(next(points), minima, plan.origin) & (step <= watched)] = step + 1
         yield (1 + step / len(shares)) / 2
     return np.where(arrival <= steps, arrival, np.nan).reshape(len(betas), len(rates))
 
@@ -78,24 +75,21 @@ def _finding_minima(plan: Plan, paths: Iterator[Array], steps: int) -> Job[Array
     """The minimum at which each run of a stack has come to rest, or NaN. Runs that end together share one search."""
     problem, origin = plan.problem, plan.origin
     for step in range(steps + 1):
-        with np.errstate(all="ignore"):
-            ends = next(paths)
+        ends = next(paths)
         yield step / (steps + 1)
-    with np.errstate(all="ignore"):
-        later = np.array(list(islice(paths, WINDOW)))
-        resting = usable(ends, problem.loss_at(ends)) & problem.surface.is_near((later + ends) / 2, ends, origin).all(0)
+    later = np.array(list(islice(paths, WINDOW)))
+    resting = usable(ends, problem.loss_at(ends)) & problem.surface.is_near((later + ends) / 2, ends, origin).all(0)
     minima = np.full_like(ends, np.nan)
     while resting.any():
         i = resting.argmax()
-        with np.errstate(all="ignore"):
-            minimum = nearby_minimum(problem, ends[i], search_box(problem, ends[i], origin))
-            if minimum is not None:
-                there = resting & problem.surface.is_near(ends, minimum, origin)
-                minima[there], resting[there] = minimum, False
+        minimum = nearby_minimum(problem, ends[i], search_box(problem, ends[i], origin))
+        if minimum is not None:
+            there = resting & problem.surface.is_near(ends, minimum, origin)
+            minima[there], resting[there] = minimum, False
         resting[i] = False
         yield 1.0
-    with np.errstate(all="ignore"):  # On a flat floor, each run's own end is its minimum.
-        return np.where(problem.gradient_at(ends).any(axis=1, keepdims=True) | np.isnan(minima), minima, ends)
+    # On a flat floor, each run's own end is its minimum.
+    return np.where(problem.gradient_at(ends).any(axis=1, keepdims=True) | np.isnan(minima), minima, ends)
 
 
 def across_seeds(run: Run, seeds: int, at: Array) -> Job[Array]:
@@ -105,6 +99,5 @@ def across_seeds(run: Run, seeds: int, at: Array) -> Job[Array]:
         yield i / seeds
         plan = replace(run.plan, seed=run.plan.seed + 1 + i)
         other = yield from part_of(recording(plan, run.lr, run.planned_steps, run.tol, lazily=True), i, seeds)
-        with np.errstate(all="ignore"):
-            excess[i] = run.problem.surface.excess(other.points[np.minimum(at, other.steps).astype(int)])
+        excess[i] = run.problem.surface.excess(other.points[np.minimum(at, other.steps).astype(int)])
     return excess

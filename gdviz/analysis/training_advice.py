@@ -12,7 +12,6 @@ from gdviz.analysis.fixes.changes import NO_CHANGE, Fix, change, lowest, use_rat
 from gdviz.analysis.generalisation import FEWEST, WORTHWHILE, Cases, validation_rows
 from gdviz.analysis.plan import make_plan
 from gdviz.analysis.run import Run, recording
-from gdviz.analysis.sentences import fill
 from gdviz.analysis.training import FAST, MEASURED_ROWS, MOSTLY, Training
 from gdviz.checks import Array
 from gdviz.core.fit import as_fit
@@ -21,6 +20,7 @@ from gdviz.fits.network import MAX_UNITS, Network
 from gdviz.i18n import N_, _, ngettext
 from gdviz.jobs import Job, finish
 from gdviz.memo import memoised
+from gdviz.number_format import fill
 
 TRIAL_RATES, TRIAL_STEPS = (0.02, 0.1), 500  # With Adam, one of these trains most small networks.
 CLEARLY = 0.6  # A loss is clearly lower than another if it is below this share of it.
@@ -176,8 +176,7 @@ def fixing(run: Run, case: str, validation: Cases | None = None) -> Job[Fix | No
     def healthy_loss(trial: Run) -> float:
         return loss_of(trial) if trial.verdict.kind in HEALTHY else np.inf
 
-    with np.errstate(all="ignore"):
-        own = float(np.nan_to_num(loss_of(run), nan=np.inf, posinf=np.inf))
+    own = float(np.nan_to_num(loss_of(run), nan=np.inf, posinf=np.inf))
     hidden = training.network.hidden
     doubled = (min(2 * max((2, *hidden)), MAX_UNITS),) * max(len(hidden), 1)
     sizes = dict.fromkeys([doubled, _larger(training.network)] if case == "too small" else [hidden])

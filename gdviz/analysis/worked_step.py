@@ -30,12 +30,10 @@ def working(run: Run, step: int) -> Job[Step]:
         yield first / (step + 1)
         steps = np.arange(first, min(first + plan.stretch, step + 1))
         rows = next(islice(batches, len(steps) - 1, None))
-        with np.errstate(all="ignore"):
-            for gradient in run.gradients(steps):
-                direction, state = optimiser.update(gradient, state)
+        for gradient in run.gradients(steps):
+            direction, state = optimiser.update(gradient, state)
     before, rate = run.points[step], run.rate_at(step)
-    with np.errstate(all="ignore"):
-        direction = optimiser.steer(direction, plan.problem, before, np.full(len(before), rate))
-        values = optimiser.terms(gradient, state, direction)
-        terms = dict(zip((line.split()[0] for line in optimiser.rule), values, strict=False))
-        return Step(rows, float(rate), before, before - rate * direction, direction, {"g": gradient, **terms})
+    direction = optimiser.steer(direction, plan.problem, before, np.full(len(before), rate))
+    values = optimiser.terms(gradient, state, direction)
+    terms = dict(zip((line.split()[0] for line in optimiser.rule), values, strict=False))
+    return Step(rows, float(rate), before, before - rate * direction, direction, {"g": gradient, **terms})

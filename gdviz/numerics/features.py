@@ -157,8 +157,7 @@ def measuring_noise(
         weighted = block @ directions.T * np.sqrt(lengths)[:, None]
         fourth += weighted.T @ weighted / len(inputs)
         length += lengths.sum() / len(inputs)
-        with np.errstate(over="ignore"):
-            variance += ((gradients(np.arange(i, i + len(block))) @ directions.T) ** 2).sum(axis=0) / len(inputs)
+        variance += ((gradients(np.arange(i, i + len(block))) @ directions.T) ** 2).sum(axis=0) / len(inputs)
         yield 0.0
     resolved = values > DEPENDENT**2 * values[0]  # Flatter directions are lost in rounding.
     whiten = values.sum() / (length or 1.0) / np.sqrt(values[resolved])

@@ -11,12 +11,12 @@ from gdviz.analysis.diagnosis.causes import Explanation, remaining_error
 from gdviz.analysis.diagnosis.conditioning import condition_number, high_degree, singular_hessian
 from gdviz.analysis.fixes import Fix, find_fix
 from gdviz.analysis.run import Run, describe_mismatch
-from gdviz.analysis.sentences import fill
 from gdviz.checks import InputError
 from gdviz.core.schedules import CONSTANT
 from gdviz.fits.network import Network
 from gdviz.i18n import N_, _
 from gdviz.jobs import finish
+from gdviz.number_format import fill
 from gdviz.numerics import ROUNDING
 
 CASES = (

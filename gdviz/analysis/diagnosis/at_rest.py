@@ -5,11 +5,10 @@ import numpy as np
 from gdviz.analysis import critical_points, line_scan, oscillation
 from gdviz.analysis.diagnosis import causes
 from gdviz.analysis.run import Run
-from gdviz.analysis.sentences import fill
 from gdviz.checks import Array
 from gdviz.core.problem import Problem
 from gdviz.i18n import _, ngettext
-from gdviz.number_format import format_point
+from gdviz.number_format import fill, format_point
 from gdviz.numerics import CLOSE, tolerance
 
 

@@ -5,12 +5,11 @@ import numpy as np
 from gdviz.analysis import critical_points, line_scan, rates
 from gdviz.analysis.diagnosis.conditioning import curvature_ratio
 from gdviz.analysis.run import Run
-from gdviz.analysis.sentences import fill
 from gdviz.checks import Array
 from gdviz.core.problem import Problem
 from gdviz.core.schedules import CONSTANT
 from gdviz.i18n import _, ngettext
-from gdviz.number_format import format_apart, format_point
+from gdviz.number_format import fill, format_apart, format_point
 from gdviz.numerics import ROUNDING
 
 Explanation = tuple[str, list[str]]  # A case and its sentences.

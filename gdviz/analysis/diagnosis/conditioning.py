@@ -7,11 +7,10 @@ import numpy as np
 from gdviz.analysis import critical_points, line_scan, rates
 from gdviz.analysis.record import WINDOW
 from gdviz.analysis.run import Run
-from gdviz.analysis.sentences import fill
 from gdviz.checks import Array
 from gdviz.core.problem import Problem
 from gdviz.i18n import _
-from gdviz.number_format import format_apart
+from gdviz.number_format import fill, format_apart
 
 NARROW = 50  # At this condition number even the best plain rate needs some 200 steps.
 IMPROVEMENT = 3  # Scaling is to blame if standardising would make things this many times better.

@@ -6,9 +6,9 @@ from gdviz.analysis import gradient_noise, noise
 from gdviz.analysis.diagnosis.causes import Explanation, quoted
 from gdviz.analysis.record import WINDOW
 from gdviz.analysis.run import Run
-from gdviz.analysis.sentences import fill
 from gdviz.core.optimisers import AdamW
 from gdviz.i18n import _, ngettext
+from gdviz.number_format import fill
 
 BALANCED = 0.25  # Two terms cancel if their sum is within this share of one of them.
 

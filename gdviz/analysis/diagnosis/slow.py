@@ -4,9 +4,8 @@ from gdviz.analysis import line_scan, oscillation
 from gdviz.analysis.diagnosis import causes
 from gdviz.analysis.diagnosis.conditioning import narrow_valley
 from gdviz.analysis.run import Run
-from gdviz.analysis.sentences import fill
 from gdviz.i18n import _, ngettext
-from gdviz.number_format import format_apart
+from gdviz.number_format import fill, format_apart
 
 
 def explain(run: Run, limit: float | None) -> causes.Explanation:

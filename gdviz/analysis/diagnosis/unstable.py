@@ -4,9 +4,8 @@ from gdviz.analysis import noise, oscillation, rates
 from gdviz.analysis.diagnosis import causes
 from gdviz.analysis.diagnosis.conditioning import low_limit
 from gdviz.analysis.run import Run
-from gdviz.analysis.sentences import fill
 from gdviz.i18n import _, ngettext
-from gdviz.number_format import format_apart
+from gdviz.number_format import fill, format_apart
 
 
 def diverged(run: Run) -> list[str]:

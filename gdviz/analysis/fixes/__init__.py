@@ -62,8 +62,7 @@ def find_fix(report: Diagnosed, scalable: bool = True, switchable: bool = False)
         yield from plan.preparing()
         if scalable and (scaled_problem := plan.problem.surface.standardised):
             yield from replace(plan, problem=scaled_problem).preparing()
-        with np.errstate(all="ignore"):
-            candidates = [base + one for one in rate_changes(run, plan, case, scalable)]
+        candidates = [base + one for one in rate_changes(run, plan, case, scalable)]
         candidates = yield from dropping_bad_fits(run, candidates)
         if is_too_fast and not base.changes:
             candidates = [one for one in candidates if one.changes.get("lr", 0) <= run.lr or "start" in one.changes]

@@ -10,12 +10,12 @@ from gdviz.analysis import rates
 from gdviz.analysis.fixes.changes import NO_CHANGE, PENALTIES, Fix, change, use_decay, use_rate
 from gdviz.analysis.plan import Plan, can_start
 from gdviz.analysis.run import Run
-from gdviz.analysis.sentences import fill
 from gdviz.core.fit import as_fit
 from gdviz.core.optimisers import Newton, Optimiser, Plain
 from gdviz.core.schedules import CONSTANT, CosineDecay
 from gdviz.i18n import _
 from gdviz.memo import copy_with
+from gdviz.number_format import fill
 
 SAME = 0.2  # Rates within this share of each other are not worth telling apart.
 NUDGE = 0.1  # As a share of the start's size.

@@ -8,13 +8,13 @@ import numpy as np
 
 from gdviz.analysis.plan import Plan
 from gdviz.analysis.run import Run, recording
-from gdviz.analysis.sentences import fill
 from gdviz.core.fit import Fit, as_fit
 from gdviz.core.schedules import CONSTANT, CosineDecay
 from gdviz.fits.network import Network
 from gdviz.i18n import _, ngettext
 from gdviz.jobs import Job, finish, part_of
 from gdviz.memo import memoised
+from gdviz.number_format import fill
 
 PENALTIES = (0.01, 0.1, 1e-3, 1e-4, 1e-5, 1e-6, 1e-8)  # The usual one, one that widens any valley, then gentler ones.
 
@@ -97,8 +97,7 @@ def lowest(
         if fix.changes.get("steps", run.planned_steps) > changed_plan(run.plan, fix.changes).max_steps:
             continue
         trial = yield from part_of(rerunning(run, fix.changes), i, len(fixes))
-        with np.errstate(all="ignore"):
-            loss = loss_of(trial)
+        loss = loss_of(trial)
         if loss < to_beat:
             best, to_beat = fix, loss
             if loss < enough:

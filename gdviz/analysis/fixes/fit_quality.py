@@ -80,7 +80,6 @@ def _max_training_error(fit: Fit, params: Array) -> Job[float]:
     return float(np.clip(reached, least, least + SLIGHT))
 
 
-@np.errstate(all="ignore")
 def _training_error(fit: Fit, params: Array | None) -> float:
     """The share of rows misclassified, or else the unpenalised loss relative to that of a constant prediction."""
     assert params is not None
