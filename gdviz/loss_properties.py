@@ -1,4 +1,4 @@
-"""What the analysis may assume about a problem's loss surface, without measuring it."""
+"""What the analysis and the plots may assume about a problem, without measuring it."""
 
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
@@ -7,11 +7,16 @@ import numpy as np
 
 from gdviz import numerics
 from gdviz.checks import Array, Truths
+from gdviz.i18n import _
 from gdviz.jobs import Job
 from gdviz.memo import memo_of
+from gdviz.number_format import format_point
 
 if TYPE_CHECKING:
     from gdviz.core.problem import Problem, Solution
+
+
+WATCHABLE = 0.18  # Closing this share of the gap at each step takes 35 steps to reach 0.1%.
 
 
 @dataclass(eq=False)
@@ -28,7 +33,10 @@ class Surface:
     convex: bool = False  # Every local minimum is a global minimum. This holds for any quadratic.
     smooth: bool = True  # False if the minimum is known to be a kink.
     degenerate: bool = False  # The Hessian may be singular at a good fit, so its condition number says nothing.
+    anonymous: bool = False  # One parameter means nothing alone, as in a network, so none is listed.
     far_curvature: float | None = None  # The largest curvature far from the minimum, if that is known.
+    l2: float = 0.0  # The λ of any L2 regularisation in the loss.
+    meanings: tuple[str, ...] = ()  # What each parameter multiplies, if that can be said.
     degree: int = 1  # The highest power of a feature.
     starts: Array | None = None  # Starts that a page may choose from, as rows, if the problem's own may not suit.
     distance: float = 2.0  # About how far a parameter has to move, where the minimum is not known.
@@ -85,7 +93,10 @@ class Surface:
 
     def safe_rate(self, origin: Array) -> float | None:
         """A learning rate for plain descent from this start, if one is known without trying."""
-        return None
+        if not self.quadratic:
+            return None
+        values = abs(self.problem.curvature(origin)[0])
+        return min(WATCHABLE / values[values > 0].min(), 1 / values.max()) if values.any() else 0.1
 
     # Batches.
 
@@ -98,7 +109,14 @@ class Surface:
         yield from ()
         return 0.0, np.zeros(len(self.problem.names))
 
-    # The features of a linear model.
+    # A fit's data and model.
+
+    def details(self) -> list[str]:
+        """What a caption should say of the model, beyond what every fit has."""
+        return []
+
+    def describe_start(self, start: Array, digits: int) -> str:
+        return _("from {start}").format(start=format_point(start, digits))
 
     @property
     def baseline_loss(self) -> float | None:

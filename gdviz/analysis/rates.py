@@ -20,7 +20,6 @@ from gdviz.jobs import finish
 from gdviz.memo import memoised
 from gdviz.numerics import CLOSE, ROUNDING, curvature
 
-WATCHABLE = 0.18  # Closing this share of the gap at each step takes 35 steps to reach 0.1%.
 LONGEST_AUTOMATIC = 20_000  # A run that needs more steps than this is better seen failing in a thousand.
 NEXT_TO = 0.2  # A start this near a critical point gives too short a run to watch.
 WITHIN_REACH = 1000  # A direction that curves this many times less than the steepest takes thousands of steps.
@@ -195,11 +194,7 @@ def automatic_rate(plan: Plan) -> float:
         return rounded(usual * min(1, (plan.batch_size or np.inf) / (4 * len(origin))))
     if plan.optimiser.stride:
         return rounded(plan.optimiser.stride * (_distance_to_optimum(plan) or 1e-6))
-    if problem.surface.quadratic:
-        values = abs(curvatures(plan, origin))
-        rate = min(WATCHABLE / values[values > 0].min(), 1 / values.max()) if values.any() else 0.1
-    else:
-        rate = problem.surface.safe_rate(origin) or _rate_by_trial(problem, origin)
+    rate = (problem.surface.safe_rate(origin) or _rate_by_trial(problem, origin)) / plan.batch_share
     rate *= max(1 - beta, 0.3 if problem.surface.convex else 0.1)  # Momentum makes each step count 1/(1 − β) times.
     if problem.surface.smooth and (noise := batch_noise(plan)[0]):
         rate = min(rate, 0.3 * (1 - beta) / noise)

@@ -8,10 +8,9 @@ from gdviz.analysis import critical_points, gradient_noise, line_scan, noise, ra
 from gdviz.analysis.critical_points import is_parabolic
 from gdviz.analysis.plan import SLICE, Plan, usable
 from gdviz.analysis.record import WINDOW, Record
-from gdviz.analysis.training import Training
+from gdviz.analysis.training import training_of
 from gdviz.analysis.verdict import Verdict
 from gdviz.checks import Array, Rows
-from gdviz.fits.network import Network
 from gdviz.memo import memoised
 from gdviz.numerics import OF_THE_WAY, ROUNDING, tolerance
 
@@ -23,8 +22,8 @@ BLOWN_UP = 1000  # An error this many times what the run began with is divergenc
 def judge(record: Record) -> Verdict:
     """Decide how a finished run ended. The first test that applies is used."""
     plan, problem, end = record.plan, record.problem, record.points[-1]
-    if isinstance(problem, Network):
-        return Verdict(Training(record).kind)
+    if training := training_of(record):
+        return Verdict(training.kind)
     if kind := divergence(record):
         return Verdict(kind)
     if problem.surface.endless:
@@ -46,7 +45,7 @@ def judge(record: Record) -> Verdict:
     if not found or found.minimum is None or record.ending != "steps" or plan.is_stochastic:
         return Verdict(record.ending)
     is_flat_ahead = not any(problem.gradient_at(points).any() for points in record.further_points(HORIZON))
-    return Verdict("coasting" if is_flat_ahead and not getattr(plan.optimiser, "weight_decay", 0) else "passing")
+    return Verdict("coasting" if is_flat_ahead and not plan.optimiser.weight_decay else "passing")
 
 
 def _with_true_gradient(record: Record) -> Plan:
@@ -87,14 +86,13 @@ def _verdict_at(plan: Plan, end: Array, origin: Array) -> Verdict | None:
     return Verdict("minimum" if lower is None else "local minimum", minimum, lower)
 
 
+@np.errstate(all="ignore")
 def arrival(record: Record, place: Array) -> int:
     """The first step from which the run stayed within tolerance of a point."""
     stretch = 8 * record.plan.stretch
     for stop in range(record.steps + 1, 0, -stretch):
         points = record.points[max(stop - stretch, 0) : stop]
-        with np.errstate(all="ignore"):
-            away = np.flatnonzero(~record.problem.surface.is_near(points, place, record.departure))
-        if away.size:
+        if (away := np.flatnonzero(~record.problem.surface.is_near(points, place, record.departure))).size:
             return stop - len(points) + int(away[-1]) + 1
     return 0
 
@@ -167,8 +165,8 @@ def could_diverge(plan: Plan, lr: float, before: Array, end: Array) -> bool:
 def divergence(record: Record) -> str | None:
     """The kind of divergence ("exploded", "blew up" or "no minimum"), or None."""
     plan, end = record.plan, record.points[-1]
-    if isinstance(plan.problem, Network):
-        return "exploded" if Training(record).kind == "diverged" else None
+    if training := training_of(record):
+        return "exploded" if training.has_diverged else None
     if (beyond := record.beyond) is not None:
         still_falling = beyond < record.loss[-1] or (np.isnan(beyond) and record.steps > 0)
         falling = record.loss[-1] <= record.loss[0] and still_falling
@@ -194,7 +192,7 @@ def _is_unbounded_below(plan: Plan, before: Array, end: Array) -> bool:
 def _could_explode(plan: Plan, lr: float, end: Array) -> bool:
     problem = plan.problem
     if plan.optimiser.stride:  # Such a step is never much longer than its rate, unless weight decay overshoots.
-        return lr * getattr(plan.optimiser, "weight_decay", 0) > 2
+        return lr * plan.optimiser.weight_decay > 2
     if problem.surface.far_curvature is not None and plan.optimiser.is_linear:
         return lr > rates.far_limit(plan)
     if limit := rates.exact_limit(plan):

@@ -28,21 +28,21 @@ MEASURED_ROWS = 500
 class Training:
     """The measurements of one run of a network."""
 
-    def __init__(self, record: Record) -> None:
-        assert isinstance(record.problem, Network)
-        self.record, self.network = record, record.problem
+    def __init__(self, record: Record, network: Network) -> None:
+        self.record, self.network = record, network
         self.baseline = self.network.surface.baseline_loss or 1.0
         self.recent = record.loss[-1 - record.steps // 4 :]
         self._rises = self.recent - np.minimum.accumulate(self.recent)  # Each loss above the lowest before it.
         self.loss = float(record.loss[-1] - self.network.penalty(record.points[-1]))
         self.is_poor = self.loss > POOR * self.baseline
+        self.has_diverged = record.beyond is not None or record.loss[-1] > BLOWN_UP * max(record.loss[0], self.baseline)
         self._rows = sample(self.network.rows, MEASURED_ROWS)
 
     @cached_property
     def kind(self) -> str:
         """The first of the `verdict` kinds that applies."""
         record, is_relu = self.record, self.network.activation == "relu"
-        if record.beyond is not None or record.loss[-1] > BLOWN_UP * max(record.loss[0], self.baseline):
+        if self.has_diverged:
             return "diverged"
         if record.steps < FEWEST_STEPS:
             return "too short"
@@ -87,3 +87,8 @@ class Training:
         """How many times smaller the error signal ∂ℓ/∂z is at the first layer than at the output."""
         sizes = self.network.layer_gradients(self.record.points[-1], self._rows)
         return float(sizes[-1] / max(sizes[0], 1e-300))
+
+
+def training_of(record: Record) -> Training | None:
+    """None unless the run is of a network. It is the one place where the analysis tells a network from the rest."""
+    return Training(record, record.problem) if isinstance(record.problem, Network) else None

@@ -12,7 +12,7 @@ from gdviz.analysis.fixes.changes import NO_CHANGE, Fix, change, lowest, use_rat
 from gdviz.analysis.generalisation import FEWEST, WORTHWHILE, Cases, validation_rows
 from gdviz.analysis.plan import make_plan
 from gdviz.analysis.run import Run, recording
-from gdviz.analysis.training import FAST, MEASURED_ROWS, MOSTLY, Training
+from gdviz.analysis.training import FAST, MEASURED_ROWS, MOSTLY, Training, training_of
 from gdviz.checks import Array
 from gdviz.core.fit import as_fit
 from gdviz.core.optimisers import Adam
@@ -87,11 +87,10 @@ class Advice(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def advise(run: Run) -> Advice:
+def advise(run: Run, training: Training) -> Advice:
     """The run's own verdict, and for a poor fit, whether the network's size is the cause."""
     if run.beyond is not None:
         return Advice("diverged", _("The loss overflowed. The steps are too large, so use a smaller learning rate."))
-    training = Training(run)
     case = sentence = _after_trials(training, run.verdict.kind)
     inactive = training.inactive(-1)
     worst = int(inactive.argmax()) if len(inactive) else 0
@@ -140,17 +139,16 @@ def _losses(network: Network, points: Array) -> Array:
 @memoised
 def _trial(network: Network, hidden: tuple[int, ...], seed: int) -> tuple[Array, bool]:
     """The losses of a short run with Adam, and whether it was still learning fast. Each seed has its own rate."""
-    fit = network.rebuilt(hidden=hidden, l2=0, init="auto", scaling="standardise", seed=seed)
+    fit = network.changed(hidden=hidden, l2=0, init="auto", scaling="standardise", seed=seed)
     run = finish(recording(make_plan(_parts(fit)[0], optimiser=Adam()), TRIAL_RATES[seed], TRIAL_STEPS))
-    return _losses(fit, run.points[::10]), Training(run).has_fallen(FAST)
+    return _losses(fit, run.points[::10]), Training(run, fit).has_fallen(FAST)
 
 
 @np.errstate(all="ignore")
 def overfitting(run: Run, validation: Cases, stop: int, best: float) -> Advice | None:
     """Whether the validation loss has clearly risen from its `best`, at step `stop`, while the training loss fell."""
-    if run.verdict.kind not in HEALTHY or len(validation.y) < FEWEST:
+    if run.verdict.kind not in HEALTHY or len(validation.y) < FEWEST or not (training := training_of(run)):
         return None
-    training = Training(run)
     own = float(training.network.loss_on(run.params, *validation))
     has_risen = own > max(WORTHWHILE * best, best + RISEN * training.baseline)
     if not has_risen or training.loss * WORTHWHILE > run.loss[stop] - training.network.penalty(run.points[stop]):
@@ -163,15 +161,15 @@ def fixing(run: Run, case: str, validation: Cases | None = None) -> Job[Fix | No
 
     The loss is that on the validation rows if there are any. A trial that has a fault of its own does not count.
     """
-    training = Training(run)
-    if case in HEALTHY and not training.is_poor:
+    if not (training := training_of(run)) or (case in HEALTHY and not training.is_poor):
         return None
     if case == "overfitting" and validation:
         penalties = [rates.rounded(share * training.baseline) for share in (1e-3, 1e-2)]
         return (yield from reducing_overfitting(run, validation, penalties))
 
     def loss_of(one: Run) -> float:
-        return float(as_fit(one.problem).loss_on(one.params, *validation)) if validation else Training(one).loss
+        fit = as_fit(one.problem)
+        return float(fit.loss_on(one.params, *validation) if validation else one.loss[-1] - fit.penalty(one.params))
 
     def healthy_loss(trial: Run) -> float:
         return loss_of(trial) if trial.verdict.kind in HEALTHY else np.inf
@@ -201,7 +199,7 @@ def _candidates(training: Training, run: Run, case: str, hidden: tuple[int, ...]
         settings += change(_("Remove the L2 regularisation"), l2=0.0)
     if case == "vanishing gradients" and network.activation == "sigmoid":
         settings += change(_("Use tanh"), activation="tanh")
-    rebuilt = network.rebuilt(**settings.changes)
+    rebuilt = network.changed(**settings.changes)
     usual = rates.automatic_rate(replace(run.plan, problem=rebuilt, start=rebuilt.start))
     too_fast = case in ("diverged", "oscillating", "dead units", "saturated")
     tried = [min(usual, run.lr / 3), min(usual, run.lr) / 10] if too_fast else [usual] if usual != run.lr else []

@@ -29,11 +29,13 @@ class Fit(Problem):
 
     degree: int | None = None  # The degree of z as a polynomial in x, if it is one.
     intercept = False  # The last parameter is added to z.
+    classes: ArrayLike = ()  # The values of y that 0, 1 and so on stand for, if they are others.
     meanings: tuple[str, ...] = ()  # What each parameter multiplies, if that can be said.
 
     def __init__(self, model: Model, loss: Loss, examples: Examples, scaling: str = "none", l2: float = 0) -> None:
         loss.check(examples.y)
         self.model, self.names, self.loss_function, self.loss_name = model, model.names, loss, loss.name
+        self.loss_title = loss.title or loss.name
         self.x, self.y, self.x_names, self.y_name = examples.x, examples.y, examples.x_names, examples.y_name
         scaling = _AMERICAN.get(str(scaling), scaling)
         self.rows, self.scaling, self.l2 = len(self.y), one_of("scaling", scaling, SCALINGS), number("l2", l2, low=0)
@@ -75,7 +77,7 @@ class Fit(Problem):
     def surface(self) -> Surface:
         size = len(self.names)  # With two parameters the analysis can search the plane, and so needs no assumption.
         effort = 10 + 2 * rowwise.effort(self.rows, size)  # Any model takes more NumPy calls than a linear one.
-        return Surface(self, degenerate=size > 2, reads_rows=True, effort=effort)
+        return Surface(self, degenerate=size > 2, l2=self.l2, reads_rows=True, effort=effort)
 
     # Feature scaling.
 
@@ -138,8 +140,13 @@ class Fit(Problem):
         return self.changed(x=self.x[kept], y=self.y[kept], rows=rows)
 
 
+def fit_in(problem: Problem) -> Fit | None:
+    """The problem, if it is a fit to data."""
+    return problem if isinstance(problem, Fit) else None
+
+
 def as_fit(problem: Problem) -> Fit:
-    """Return a problem that must be a fit."""
-    if not isinstance(problem, Fit):
+    """The same, where it must be one."""
+    if not (fit := fit_in(problem)):
         raise InputError(_("Only a fit to data can make predictions."))
-    return problem
+    return fit

@@ -37,12 +37,14 @@ class Loss(ABC):
         return z
 
     def predicted_class(self, z: Array) -> Array:
-        """For a loss that classifies, the number of the likeliest class."""
+        """For a loss that classifies, the number of the likeliest class. A probability of exactly ½ counts as 1."""
         return (z >= 0).astype(int)
 
     def scores(self, z: Array, y: Array) -> dict[str, float | None]:
-        """Evaluation metrics for outputs z and targets y, by name. There are none by default."""
-        return {}
+        """Evaluation metrics for outputs z and targets y, by name. By default only a classifier has any."""
+        if not self.classifies:
+            return {}
+        return {self.name: float(self.value(z, y).mean()), N_("accuracy"): float((self.predicted_class(z) == y).mean())}
 
     def check(self, y: Array) -> None:  # noqa: B027
         """Refuse targets that this loss cannot use."""
@@ -58,9 +60,6 @@ class Squared(Loss):
 
     def derivative(self, z: Array, y: Array) -> Array:
         return 2 * (z - y)
-
-    def second_derivative(self, z: Array, y: Array) -> Array:
-        return np.full_like(z, 2.0)
 
 
 class Absolute(Loss):
@@ -104,17 +103,12 @@ class Log(Loss):
         """σ(z)."""
         return np.exp(-self.value(z, np.ones(())))
 
-    def scores(self, z: Array, y: Array) -> dict[str, float | None]:
-        """A probability of exactly ½ counts as class 1."""
-        return {self.name: float(self.value(z, y).mean()), N_("accuracy"): float(((z >= 0) == y).mean())}
-
     def check(self, y: Array) -> None:
         if not ((y == 0) | (y == 1)).all():
             raise InputError(_("For logistic regression, every y must be 0 or 1."))
         if not np.ptp(y):
-            raise InputError(
-                _("Logistic regression needs examples of both classes, but every y is {y:g}.").format(y=y[0])
-            )
+            message = _("Logistic regression needs examples of both classes, but every y is {y:g}.")
+            raise InputError(message.format(y=y[0]))
 
 
 class CrossEntropy(Loss):
@@ -139,6 +133,3 @@ class CrossEntropy(Loss):
 
     def predicted_class(self, z: Array) -> Array:
         return z.argmax(axis=-1)
-
-    def scores(self, z: Array, y: Array) -> dict[str, float | None]:
-        return {self.name: float(self.value(z, y).mean()), N_("accuracy"): float((self.predicted_class(z) == y).mean())}

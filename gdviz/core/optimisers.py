@@ -17,6 +17,9 @@ EPSILON = 1e-8  # Keeps a gradient of zero from being divided by zero.
 ENOUGH = 1e-4  # A line search needs this share of the decrease that the gradient predicts.
 FRACTION = (0, 0.999999)  # At 1, an average would never change.
 HALVINGS = 60  # After so many, a step is lost in rounding.
+_KEPT = N_("The fraction of the previous velocity that is kept at each step.")
+_MEAN = N_("The decay factor of the moving average of gradients. Nearer 1, it averages over more steps.")
+_SQUARES = N_("The decay factor of the moving average of squared gradients. Nearer 1, it averages over more steps.")
 
 
 def constant(default: float, label: str, meaning: str, low: float = 0, high: float = LARGEST) -> Any:
@@ -43,6 +46,7 @@ class Optimiser:
     reads: ClassVar[str | None] = None  # What `steer` asks of the problem: "loss" or "curvature".
     effort: ClassVar[float] = 1.0  # How long its step takes, against a plain one.
     stacks: ClassVar[bool] = False  # True when it treats each number alone, so many runs can step as one array.
+    weight_decay = 0.0  # If each step also shrinks the parameters: by this much, times the rate.
 
     def __post_init__(self) -> None:
         for each in fields(self):
@@ -106,9 +110,7 @@ class Momentum(Optimiser):
 
     name, title, stacks = "momentum", N_("Momentum"), True
     rule, direction = ("v ← β·v + g",), "v"
-    beta: float = fraction(
-        0.9, N_("Momentum β"), N_("The fraction of the previous velocity that is kept at each step.")
-    )
+    beta: float = fraction(0.9, N_("Momentum β"), _KEPT)
 
     def update(self, gradient: Array, velocity: Array) -> tuple[Array, Array]:
         velocity = self.beta * velocity + gradient
@@ -160,11 +162,7 @@ class RMSProp(Optimiser):
     name, title, stacks = "rmsprop", N_("RMSProp"), True
     stride = 0.015
     rule, direction = ("s ← ρ·s + (1 − ρ)·g²",), "g / √s"
-    decay: float = fraction(
-        0.9,
-        N_("RMSProp ρ"),
-        N_("The decay factor of the moving average of squared gradients. Nearer 1, it averages over more steps."),
-    )
+    decay: float = fraction(0.9, N_("RMSProp ρ"), _SQUARES)
 
     def update(self, gradient: Array, squares: Array) -> tuple[Array, Array]:
         squares = self.decay * squares + (1 - self.decay) * gradient * gradient
@@ -179,16 +177,8 @@ class Adam(Optimiser):
     stride = 0.04
     rule = ("m ← β₁·m + (1 − β₁)·g", "s ← β₂·s + (1 − β₂)·g²", "m̂ ← m / (1 − β₁ᵗ)", "ŝ ← s / (1 − β₂ᵗ)")
     direction = "m̂ / √ŝ"
-    beta1: float = fraction(
-        0.9,
-        N_("Adam β₁"),
-        N_("The decay factor of the moving average of gradients. Nearer 1, it averages over more steps."),
-    )
-    beta2: float = fraction(
-        0.999,
-        N_("Adam β₂"),
-        N_("The decay factor of the moving average of squared gradients. Nearer 1, it averages over more steps."),
-    )
+    beta1: float = fraction(0.9, N_("Adam β₁"), _MEAN)
+    beta2: float = fraction(0.999, N_("Adam β₂"), _SQUARES)
 
     def start(self, point: Array) -> tuple[Array, Array, int]:
         return np.zeros_like(point), np.zeros_like(point), 0

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from gdviz.i18n import N_, _
 class Schedule:
     """A constant rate, and the base of the others."""
 
-    title: ClassVar[str] = N_("Constant")
+    title = N_("Constant")
 
     def share(self, step: Array, total: int) -> Array:
         return np.ones_like(step)
@@ -78,12 +77,8 @@ class Warmup(Schedule):
 
     def __post_init__(self) -> None:
         _check_length("steps", self.steps)
-
-    @property
-    def title(self) -> str:  # type: ignore[override]
-        if isinstance(self.then, CosineDecay):
-            return N_("Warm-up, then cosine decay")
-        return N_("Warm-up, then another schedule") if self.then else N_("Warm-up")
+        titles = {CosineDecay: N_("Warm-up, then cosine decay"), type(None): N_("Warm-up")}
+        object.__setattr__(self, "title", titles.get(type(self.then), N_("Warm-up, then another schedule")))
 
     @property
     def longest(self) -> float:

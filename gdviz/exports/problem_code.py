@@ -8,10 +8,10 @@ from gdviz.checks import Array, InputError
 from gdviz.core.parabola import Parabola
 from gdviz.core.problem import Problem
 from gdviz.fits.absolute_error import AbsoluteError
-from gdviz.fits.least_squares import LOSSES, LeastSquares
+from gdviz.fits.least_squares import LeastSquares
 from gdviz.fits.linear import LinearFit
 from gdviz.fits.logistic import Logistic
-from gdviz.fits.network import Network, Rescaled
+from gdviz.fits.network import Network
 from gdviz.formula.formula import Formula
 from gdviz.i18n import _
 from gdviz.page_parts.benchmark_functions import Bowl
@@ -28,6 +28,7 @@ _ACTIVATIONS = {  # Each function of z, and its derivative in terms of its outpu
     "relu": ("np.maximum(z, 0)", "(a > 0)"),
     "sigmoid": ("(1 + np.tanh(z / 2)) / 2", "a * (1 - a)"),
 }
+_NETWORK_PENALTY = "l2 * sum((W**2).sum() for W, b in layers(p))"
 _FORWARD = """def layers(p):
     for inputs, units in zip(sizes, sizes[1:]):
         W, b, p = np.split(p, [units * inputs, units * inputs + units])
@@ -62,8 +63,19 @@ class Source(NamedTuple):
 def source_of(problem: Problem, batched: bool) -> Source:
     """If it is `batched`, `gradient` takes the batch's X and y after the parameters."""
     match problem:
-        case LeastSquares() | Logistic() | AbsoluteError():
-            return _fit(problem, batched)
+        case LeastSquares(factor=factor, is_mean=is_mean):
+            twice = f"{2 * factor:g} / len(y)" if is_mean else f"{2 * factor:g}"
+            loss = f"np.{'mean' if is_mean else 'sum'}((X @ p - y) ** 2){'' if factor == 1 else ' / 2'}"
+            share = (
+                f"len(y) / {problem.rows} * " if batched and not is_mean else ""
+            )  # Of the penalty, in a batch's sum.
+            return _fit(problem, batched, loss, f"{twice} * X.T @ (X @ p - y)", f"{twice} * X.T @ X", share)
+        case Logistic():
+            loss, gradient = "np.mean(np.logaddexp(0, X @ p) - y * (X @ p))", "X.T @ (sigmoid(X @ p) - y) / len(y)"
+            return _fit(problem, batched, loss, gradient, "X.T * (sigmoid(X @ p) * sigmoid(-X @ p)) @ X / len(y)")
+        case AbsoluteError():
+            loss, gradient = "np.mean(abs(X @ p - y))", "X.T @ np.sign(X @ p - y) / len(y)"
+            return _fit(problem, batched, loss, gradient, "np.zeros((len(p), len(p)))")
         case Network():
             return _network(problem, batched)
         case Formula():
@@ -91,30 +103,19 @@ def _function(signature: str, *lines: str) -> str:
     return "\n    ".join([f"def {signature}:", *lines[:-1], f"return {lines[-1]}"])
 
 
-def _fit(fit: LinearFit, batched: bool) -> Source:
-    setup, before_hessian, penalty = _features(fit), [], "penalty"
-    if isinstance(fit, LeastSquares):
-        factor, is_mean = LOSSES[fit.convention]
-        twice = f"{2 * factor:g} / len(y)" if is_mean else f"{2 * factor:g}"
-        loss = f"np.{'mean' if is_mean else 'sum'}((X @ p - y) ** 2){'' if factor == 1 else ' / 2'}"
-        gradient, hessian = f"{twice} * X.T @ (X @ p - y)", f"{twice} * X.T @ X"
-        if batched and not is_mean:  # A batch's sum takes its share of the penalty.
-            penalty = f"len(y) / {fit.rows} * penalty"
-    elif isinstance(fit, Logistic):
+def _fit(fit: LinearFit, batched: bool, loss: str, gradient: str, hessian: str, share: str = "") -> Source:
+    """The three expressions are without the penalty."""
+    setup = _features(fit)
+    if "sigmoid" in gradient:
         setup.append(_SIGMOID.format(note=_("The same as 1 / (1 + exp(-z)), and it cannot overflow.")))
-        loss, gradient = "np.mean(np.logaddexp(0, X @ p) - y * (X @ p))", "X.T @ (sigmoid(X @ p) - y) / len(y)"
-        before_hessian, hessian = ["variance = sigmoid(X @ p) * sigmoid(-X @ p)"], "X.T * variance @ X / len(y)"
-    else:
-        loss, gradient = "np.mean(abs(X @ p - y))", "X.T @ np.sign(X @ p - y) / len(y)"
-        hessian = "np.zeros((len(p), len(p)))"
     if fit.l2:
         loss += " + penalty @ p**2"
-        gradient += f" + 2 * {penalty} * p"
+        gradient += f" + 2 * {share}penalty * p"
         hessian += " + np.diag(2 * penalty)"
     return Source(
         _function("gradient(p, X, y)" if batched else "gradient(p)", gradient),
         _function("loss(p)", loss),
-        _function("hessian(p)", *before_hessian, hessian),
+        _function("hessian(p)", hessian),
         tuple(setup),
         (("x", fit.x[:, 0] if len(fit.x_names) == 1 else fit.x), ("y", fit.y)),
     )
@@ -122,9 +123,9 @@ def _fit(fit: LinearFit, batched: bool) -> Source:
 
 def _network(network: Network, batched: bool) -> Source:
     activate, slope = _ACTIVATIONS[network.activation]
-    if isinstance(rescaled := network.loss_function, Rescaled):
-        error = f"({rescaled.shift} + {rescaled.scale} * z[:, 0] - y)"
-        loss, dz = f"{error} ** 2", f"{2 * rescaled.scale} * {error}[:, None]"
+    if network.task == "regress":
+        error = f"({network.y_shift} + {network.y_scale} * z[:, 0] - y)"
+        loss, dz = f"{error} ** 2", f"{2 * network.y_scale} * {error}[:, None]"
     elif len(network.classes) == 2:
         loss, dz = "np.logaddexp(0, z[:, 0]) - y * z[:, 0]", "(1 + np.tanh(z / 2)) / 2 - y[:, None]"
     else:
@@ -133,9 +134,7 @@ def _network(network: Network, batched: bool) -> Source:
     inputs = f"X = (x - np.array({network.shift.tolist()})) / np.array({network.scale.tolist()})"
     return Source(
         _BACKWARD.format(arguments="p, X, y" if batched else "p", dz=dz, slope=slope),
-        _function(
-            "loss(p)", "z = forward(p, X)[-1]", f"np.mean({loss}) + l2 * sum((W**2).sum() for W, b in layers(p))"
-        ),
+        _function("loss(p)", "z = forward(p, X)[-1]", f"np.mean({loss}) + {_NETWORK_PENALTY}"),
         setup=(f"{inputs}\nsizes, l2 = {network.model.sizes}, {network.l2}", _FORWARD.format(activate=activate)),
         arrays=(("x", network.x), ("y", network.y)),
     )

@@ -16,7 +16,7 @@ _ROWS_AT_A_TIME = 500
 def steps_csv(runs: Sequence[tuple[str, Run]]) -> Iterator[bytes]:
     """The file in pieces. Each heading begins with a parameter's name, so none can be taken for a formula."""
     problem = runs[0][1].problem
-    meanings = getattr(problem, "meanings", ())
+    meanings = problem.surface.meanings
     headings = [f"{name} ({meaning})" for name, meaning in zip(problem.names, meanings, strict=False)] or problem.names
     scaled = [run.problem.point_names != run.problem.names for __, run in runs]
     gradient = _("gradient {name}")

@@ -9,11 +9,16 @@ from numpy.typing import ArrayLike
 from gdviz.checks import Array, Rows, one_of
 from gdviz.core.problem import Solution
 from gdviz.fits.linear import LinearFit, LinearSurface
+from gdviz.i18n import N_
 from gdviz.jobs import Job
 from gdviz.numerics import features, rowwise
 
-# Each convention's factor, and whether it divides by the number of rows.
-LOSSES = {"mse": (1.0, True), "half_mse": (0.5, True), "sse": (1.0, False), "half_sse": (0.5, False)}
+LOSSES = {  # Each convention's factor, whether it divides by the number of rows, and its name.
+    "mse": (1.0, True, N_("mean squared error")),
+    "half_mse": (0.5, True, N_("half the mean squared error")),
+    "sse": (1.0, False, N_("sum of squared errors")),
+    "half_sse": (0.5, False, N_("half the sum of squared errors")),
+}
 MANY = 500  # With more numbers than this in x, a step on all rows is quicker on their QR factor.
 
 
@@ -39,16 +44,12 @@ class LeastSquares(LinearFit):
     ) -> None:
         super().__init__(x, y, intercept, scaling, degree, l2, x_names=x_names, y_name=y_name)
         self.convention = one_of("loss", loss, LOSSES)
-        self.sum_factor = self.weight(self.rows) * self.rows
+        self.factor, self.is_mean, self.loss_title = LOSSES[loss]
+        self.sum_factor = self.factor * (1 if self.is_mean else self.rows)
 
     def weight(self, rows: float) -> float:
         """What the sum of so many squared errors is multiplied by: 1/n for the mean."""
-        factor, is_mean = LOSSES[self.convention]
-        return factor / rows if is_mean else factor
-
-    def batch_share(self, size: float) -> float:
-        """The loss of a batch of this size as a share of the whole loss."""
-        return 1.0 if LOSSES[self.convention][1] else size / self.rows
+        return self.factor / rows if self.is_mean else self.factor
 
     def data_loss(self, point: Array, X: Array, y: Array) -> Array:
         return self.weight(len(y)) * rowwise.total(self.loss_function.value, point, X, y)
@@ -66,7 +67,7 @@ class LeastSquares(LinearFit):
             gradient = (X.dot(point) - y).dot(weighted_X)
         if not self.l2:
             return gradient
-        return gradient + (self.ridge if rows is None else self.batch_share(len(rows)) * self.ridge) * point
+        return gradient + (self.ridge if rows is None or self.is_mean else len(rows) / self.rows * self.ridge) * point
 
     @cached_property
     def _all_rows(self) -> tuple[Array, Array, Array]:
@@ -118,7 +119,7 @@ class _Surface(LinearSurface):
         return self.problem.solution
 
     def batch_share(self, size: float) -> float:
-        return self.problem.batch_share(size)
+        return 1.0 if self.problem.is_mean else size / self.problem.rows
 
     @property
     def baseline_loss(self) -> float:

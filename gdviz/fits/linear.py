@@ -137,7 +137,7 @@ class LinearSurface(Surface):
     def __init__(self, fit: LinearFit) -> None:
         loss, effort = fit.loss_function, rowwise.effort(fit.rows, len(fit.names))
         super().__init__(fit, convex=loss.convex, smooth=loss.smooth, degree=fit.degree, effort=effort)
-        self.stacks = self.reads_rows = True
+        self.stacks, self.reads_rows, self.l2, self.meanings = True, True, fit.l2, fit.meanings
         self.far_curvature = 2 * fit.l2 if loss.bounded_derivative else None
 
     @property
@@ -152,6 +152,9 @@ class LinearSurface(Surface):
             return super().is_near(point, minimum, origin)
         gaps, move = (point - minimum) @ fit.qr_factor[0].T, fit.to_params(point - minimum)
         return fit.summary.is_close(gaps, move, fit.optimum if self.unique else None, self.output_scale)
+
+    def details(self) -> list[str]:
+        return [] if self.problem.intercept else [_("no intercept")]
 
     def steepness(self, point: Array) -> Array:
         """Where the loss has no curvature, that of the squared error is used. It has much the same shape."""

@@ -14,7 +14,7 @@ from gdviz.core.network import ACTIVATIONS, Perceptron, backward, forward
 from gdviz.i18n import N_, _
 from gdviz.loss_properties import Surface
 from gdviz.numerics import at_each
-from gdviz.numerics.examples import Examples, new_examples, new_inputs
+from gdviz.numerics.examples import Examples, new_examples, new_inputs, own_names
 
 MAX_LAYERS, MAX_UNITS, MAX_CLASSES = 4, 32, 10
 INITS = {"auto": 1.0, "zeros": 0.0, "small": 0.01, "large": 10.0}  # Times the usual size of the initial weights.
@@ -29,8 +29,10 @@ _BLOCK = 32_768  # Outputs of one layer that are computed at a time, so that the
 _ROWS = _BLOCK // MAX_UNITS
 
 
-class Rescaled(Squared):
+class Rescaled(Loss):
     """ℓ = (shift + scale · z − y)², so that an output near 1 in size can predict a y in any units."""
+
+    title = Squared.title
 
     def __init__(self, shift: float, scale: float) -> None:
         self.shift, self.scale = shift, scale
@@ -39,13 +41,10 @@ class Rescaled(Squared):
         return self.shift + self.scale * z
 
     def value(self, z: Array, y: Array) -> Array:
-        return super().value(self.prediction(z), y)
+        return (self.prediction(z) - y) ** 2
 
     def derivative(self, z: Array, y: Array) -> Array:
-        return self.scale * super().derivative(self.prediction(z), y)
-
-    def second_derivative(self, z: Array, y: Array) -> Array:
-        return self.scale**2 * super().second_derivative(z, y)
+        return 2 * self.scale * (self.prediction(z) - y)
 
 
 class Network(Fit):
@@ -56,6 +55,7 @@ class Network(Fit):
     """
 
     model: Perceptron
+    classes: np.ndarray
 
     def __init__(
         self,
@@ -75,13 +75,12 @@ class Network(Fit):
         self.task, self.init = one_of("task", task, ("classify", "regress")), one_of("init", init, INITS)
         self.seed = whole("seed", seed, 0, 2**32 - 1)
         self.classes = _classes_in(y) if task == "classify" else np.zeros(0)
-        if y_name is None and isinstance(name := getattr(y, "name", None), str):
-            y_name = name
-        examples = Examples(x, self._numbered(y), x_names, y_name)
+        examples = Examples(x, self._numbered(y), x_names, y_name or next(iter(own_names(y)), None))
+        self.y_scale = float(examples.y.std()) if scaling == "standardise" and np.ptp(examples.y) else 1.0
+        self.y_shift = 0.0 if scaling == "none" else float(examples.y.mean())
         loss: Loss = CrossEntropy() if len(self.classes) > 2 else Log()
         if task == "regress":
-            spread = float(examples.y.std()) if scaling == "standardise" and np.ptp(examples.y) else 1.0
-            loss = Rescaled(0.0 if scaling == "none" else float(examples.y.mean()), spread)
+            loss = Rescaled(self.y_shift, self.y_scale)
         sizes = (len(examples.x_names), *self.hidden, len(self.classes) if len(self.classes) > 2 else 1)
         super().__init__(Perceptron(sizes, ACTIVATIONS[activation]), loss, examples, scaling, l2)
 
@@ -93,12 +92,13 @@ class Network(Fit):
             raise InputError(_("y has a class that the network was not trained on."))
         return np.searchsorted(self.classes, y)
 
-    def rebuilt(self, **changes: Any) -> "Network":
-        """A network on the same data, with some arguments changed."""
+    def changed(self, **changes: Any) -> "Network":
+        """Any argument can be changed. Other examples are only a part of these, and keep their scaling."""
+        if "x" in changes:
+            return super().changed(**changes)
         names = ("x", "hidden", "activation", "task", "scaling", "l2", "init", "seed", "x_names", "y_name")
         y = self.y if self.task == "regress" else self.classes[self.y.astype(int)]
-        arguments: dict[str, Any] = {"y": y, **{name: getattr(self, name) for name in names}}
-        return Network(**arguments | changes)
+        return Network(y=y, **{name: getattr(self, name) for name in names} | changes)
 
     @cached_property
     def start(self) -> Array:
@@ -111,9 +111,7 @@ class Network(Fit):
 
     @property
     def surface(self) -> Surface:
-        each_row = len(self.names) / 8000 + sum(self.model.sizes) / 300
-        effort = 6 * len(self.model.sizes) + self.rows * each_row
-        return _NetworkSurface(self, smooth=False, degenerate=True, reads_rows=True, distance=0.5, effort=effort)
+        return _Surface(self)
 
     def data_gradient(self, point: Array, X: Array, y: Array) -> Array:
         """The same as any fit's, with one forward pass in place of two."""
@@ -155,23 +153,36 @@ class Network(Fit):
         flat, size = points.reshape(-1, points.shape[-1]), 1 + _BLOCK // (len(X) * max(self.model.sizes) + 1)
         if points.ndim == 1 or not len(flat):
             return at_each(lambda p: function(self.model.predict(p, X)), points)
-        values = np.concatenate(
-            [function(self.model.predict(flat[i : i + size], X)) for i in range(0, len(flat), size)]
-        )
+        cuts = range(size, len(flat), size)
+        values = np.concatenate([function(self.model.predict(some, X)) for some in np.split(flat, cuts)])
         return values.reshape(*points.shape[:-1], *values.shape[1:])
 
 
-class _NetworkSurface(Surface):
+class _Surface(Surface):
     """It is not declared smooth, because the curvature at one point says nothing about a network's learning rate."""
 
     problem: Network
+
+    def __init__(self, fit: Network) -> None:
+        super().__init__(fit, smooth=False, degenerate=True, anonymous=True, l2=fit.l2, reads_rows=True, distance=0.5)
+        self.effort = 6 * len(fit.model.sizes) + fit.rows * (len(fit.names) / 8000 + sum(fit.model.sizes) / 300)
+
+    def details(self) -> list[str]:
+        sizes, activation = "–".join(map(str, self.problem.model.sizes)), _(ACTIVATION_TITLES[self.problem.activation])
+        return [_("layer sizes {sizes}").format(sizes=sizes), _("activation {name}").format(name=activation)]
+
+    def describe_start(self, start: Array, digits: int) -> str:
+        fit = self.problem
+        if (start != fit.start).any():
+            return _("given initial weights")
+        return _("initial weights “{init}” with seed {seed}").format(init=_(INIT_TITLES[fit.init]), seed=fit.seed)
 
     def safe_rate(self, origin: Array) -> float:
         """A learning rate that suits standardised data. The curvature of squared error grows with the units."""
         fit = self.problem
         inputs = max(float(np.mean(fit.inputs**2)), 1)
-        if isinstance(fit.loss_function, Rescaled):
-            return 0.5 / fit.loss_function.scale**2 / max(*fit.model.sizes, 4) / inputs
+        if fit.task == "regress":
+            return 0.5 / fit.y_scale**2 / max(*fit.model.sizes, 4) / inputs
         return (0.3 if fit.activation == "relu" or len(fit.hidden) > 1 else 1) / inputs
 
     @property
@@ -200,8 +211,8 @@ def _checked_sizes(hidden: Sequence[int]) -> tuple[int, ...]:
 def _classes_in(y: ArrayLike) -> np.ndarray:
     try:
         classes = np.unique(y)
-    except (TypeError, ValueError):
-        raise InputError(_("y must be one column of numbers or of text, with no missing values.")) from None
+    except (TypeError, ValueError):  # Text with gaps in it.
+        classes = np.array([np.nan])
     if classes.dtype.kind == "f" and not np.isfinite(classes).all():
         raise InputError(_("y must be one column of numbers or of text, with no missing values."))
     if not 2 <= len(classes) <= MAX_CLASSES:

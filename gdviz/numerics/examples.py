@@ -19,8 +19,8 @@ class Examples:
     ) -> None:
         self.x, self.y = _checked(numbers("x", x), numbers("y", y))
         count = self.x.shape[1]
-        self.x_names = tuple(map(str, _own_names(x) or numbered("x", count) if x_names is None else x_names))
-        self.y_name = (_own_names(y) or ["y"])[0] if y_name is None else y_name
+        self.x_names = tuple(map(str, own_names(x) or numbered("x", count) if x_names is None else x_names))
+        self.y_name = (own_names(y) or ["y"])[0] if y_name is None else y_name
         if len(self.x_names) != count:
             message = _("x_names needs one name for each column of x: {wanted}, not {given}.")
             raise InputError(message.format(wanted=count, given=len(self.x_names)))
@@ -39,9 +39,8 @@ def _checked(x: Array, y: Array) -> tuple[Array, Array]:
     if len(y) < 2:
         raise InputError(_("A fit needs at least two examples."))
     if not 1 <= x.shape[1] <= MAX_FEATURES:
-        raise InputError(
-            _("A fit takes 1 to {most} features, not {count}.").format(most=MAX_FEATURES, count=x.shape[1])
-        )
+        message = _("A fit takes 1 to {most} features, not {count}.")
+        raise InputError(message.format(most=MAX_FEATURES, count=x.shape[1]))
     return x, y
 
 
@@ -50,7 +49,7 @@ def numbered(letter: str, count: int) -> tuple[str, ...]:
     return (letter,) if count == 1 else tuple(f"{letter}{i + 1}" for i in range(count))
 
 
-def _own_names(data: object) -> list[str]:
+def own_names(data: object) -> list[str]:
     """The names of a data frame's columns, or of a series. Numbers do not count as names."""
     is_table = getattr(data, "ndim", 2) == 2 and hasattr(data, "columns")
     names: list[Any] = list(getattr(data, "columns", ())) if is_table else [getattr(data, "name", None)]

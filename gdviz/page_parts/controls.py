@@ -189,7 +189,7 @@ def _has_choice(dataset: Dataset) -> bool:
 
 def _axes(run_set: RunSet) -> list[Control]:
     problem, axes, menus = run_set.spec.problem, run_set.axes or (0, 1), []
-    meanings = getattr(problem, "meanings", ()) or problem.names
+    meanings = problem.surface.meanings or problem.names
     titles = {i: f"{name}: {shortened(meanings[i], LONGEST_NAME)}" for i, name in enumerate(problem.names)}
     for side, label in enumerate((N_("Horizontal axis"), N_("Vertical axis"))):
         shown = menu(

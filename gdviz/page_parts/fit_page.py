@@ -5,6 +5,7 @@ from typing import Any
 
 from gdviz import cache
 from gdviz.analysis.run import Run
+from gdviz.core.fit import as_fit
 from gdviz.fits.absolute_error import AbsoluteError
 from gdviz.fits.least_squares import LeastSquares
 from gdviz.fits.linear import LinearFit
@@ -88,8 +89,8 @@ class FitPage(Page):
 
     def adjust_scene(self, run_set: RunSet, picture: Picture, scene: Scene) -> None:
         """Add a warning if even the exact least-squares fit has a low R²."""
-        fit = picture.problem
-        share = fit.scores(fit.solution.optimum)["R²"] if isinstance(fit, LeastSquares) else None
+        fit = as_fit(picture.problem)
+        share = None if fit.optimum is None or fit.surface.reads_rows else fit.scores(fit.optimum).get("R²")
         if share is not None and share < _WEAK:
             warning = _(
                 "Even the best fit has an R² of only {share}. Look for an outlier, a curved pattern or a better "

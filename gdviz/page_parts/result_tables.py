@@ -9,14 +9,13 @@ import numpy as np
 from gdviz.analysis.generalisation import Cases
 from gdviz.analysis.run import Run
 from gdviz.checks import Array, InputError
-from gdviz.core.fit import Fit, as_fit
+from gdviz.core.fit import as_fit, fit_in
 from gdviz.core.problem import Problem
-from gdviz.fits.linear import LinearFit
-from gdviz.fits.network import Network
 from gdviz.i18n import _, ngettext
 from gdviz.number_format import format_number
 from gdviz.page_parts.blocks import Block, Controls, Heading, Table, Text, control
 from gdviz.page_parts.datasets import Dataset
+from gdviz.scenes.scene import loss_heading
 from gdviz.settings.data_settings import PREDICT
 from gdviz.tables.data import Data
 
@@ -36,9 +35,8 @@ def results(run_set: "RunSet", runs: Sequence[Run]) -> list[Block]:
     batched = any(run.plan.batch_size for __, run in named)
     effort = [_("status"), _("learning rate"), _("steps"), *([_("examples used")] if batched else [])]
     validation = split.validation if (split := run_set.spec.split) and len(split.validation.y) else None
-    penalised = any(getattr(run.problem, "l2", 0) for __, run in named)
-    loss = _("{loss} + L2 term").format(loss=_(problem.loss_name)) if penalised else _(problem.loss_name)
-    measures = [loss, *(map(_, problem.scores(runs[0].params)) if isinstance(problem, Fit) else ())]
+    loss = loss_heading(problem.loss_name, max(run.problem.surface.l2 for __, run in named))
+    measures = [loss, *map(_, _scores(problem, runs[0].params))]
     if validation:
         measures = [_("training {measure}").format(measure=name) for name in measures]
         measures.insert(1, _("validation loss"))
@@ -68,32 +66,30 @@ def _laid_out(rows: list[list[str]], first: int, size: int) -> Table:
 
 
 def _parameters(problem: Problem, dataset: Dataset | None) -> list[str]:
-    if isinstance(problem, Network):  # One weight means little alone. They are all in the saved steps.
-        return []
-    if not isinstance(problem, LinearFit):
-        return list(problem.names)
-    meanings = list(problem.meanings)
-    if dataset and len(meanings) - problem.intercept == len(names := dataset.unedited.x_names):
+    if not (meanings := list(problem.surface.meanings)):
+        return [] if problem.surface.anonymous else list(problem.names)
+    intercept = as_fit(problem).intercept
+    if dataset and len(meanings) - intercept == len(names := dataset.unedited.x_names):
         numbers = [at for at in dataset.features if dataset.table.names[at] not in dataset.unedited.categories]
         for at in numbers:
             if unit := dataset.table.unit(at):
                 i = names.index(dataset.table.names[at])
                 meanings[i] = _("{name} (per {unit})").format(name=meanings[i], unit=unit)
         origins = dict.fromkeys(filter(None, map(dataset.table.origin, numbers)))
-        if origins and problem.intercept:
+        if origins and intercept:
             meanings[-1] = _("{name} (at {origin})").format(name=meanings[-1], origin=", ".join(origins))
     return [f"{name}: {meaning}" for name, meaning in zip(problem.names, meanings, strict=True)]
 
 
+def _scores(problem: Problem, params: Array) -> dict[str, float | None]:
+    return fit.scores(params) if (fit := fit_in(problem)) else {}
+
+
 def _end(problem: Problem, params: Array, loss: float, validation: Cases | None) -> list[str]:
-    scores: list[float | None] = []
-    if isinstance(problem, Fit):
-        scores = [
-            *([float(problem.loss_on(params, *validation))] if validation else []),
-            *problem.scores(params).values(),
-        ]
-    listed = params[:0] if isinstance(problem, Network) else params
-    return [*(format_number(value, _DIGITS) for value in (*listed, loss)), *(_score(value) for value in scores)]
+    unseen = [float(as_fit(problem).loss_on(params, *validation))] if validation else []
+    exact = [loss] if problem.surface.anonymous else [*params, loss]
+    scores = map(_score, [*unseen, *_scores(problem, params).values()])
+    return [*(format_number(value, _DIGITS) for value in exact), *scores]
 
 
 def _score(value: float | None) -> str:

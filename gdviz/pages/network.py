@@ -1,10 +1,11 @@
 """A small neural network, trained by the same descent as every other page."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from gdviz import cache
 from gdviz.analysis import training_advice
+from gdviz.analysis.diagnosis import diagnose
 from gdviz.analysis.fixes import Fix
 from gdviz.analysis.generalisation import best_stop
 from gdviz.analysis.run import Run
@@ -134,9 +135,8 @@ class NetworkPage(ValidationPage):
         return [UNITS, LAYERS] if _uniform(run_set.settings) else []
 
     def landscape(self, run_set: RunSet, picture: Picture, fan: bool = False) -> Plot:
-        assert isinstance(picture.problem, Network)
         if run_set.settings[VIEW] == "network":
-            return network_plot(picture, picture.problem)
+            return network_plot(picture, cast(Network, picture.problem))
         return super().landscape(run_set, picture, fan)
 
     def adjust_scene(self, run_set: RunSet, picture: Picture, scene: Scene) -> None:
@@ -149,7 +149,7 @@ class NetworkPage(ValidationPage):
         assert run_set.spec.split
         rows = scored(run_set.spec.split.validation)
         overfits = training_advice.overfitting(run, rows, *best_stop(run, rows)) if len(rows.y) else None
-        return _((overfits or training_advice.advise(run)).case)
+        return _((overfits or diagnose(run)).case)
 
     def fix(self, run_set: RunSet, picture: Picture) -> Job[Fix | None]:
         case, validation = (_overfitting(run_set, picture) or report_on(picture)).case, validation_of(run_set, picture)

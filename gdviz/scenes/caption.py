@@ -6,20 +6,13 @@ from dataclasses import fields
 from numbers import Real
 
 from gdviz.analysis.run import Run
-from gdviz.core.fit import Fit
+from gdviz.core.fit import fit_in
 from gdviz.core.schedules import CONSTANT
-from gdviz.fits.network import ACTIVATION_TITLES, INIT_TITLES, Network
 from gdviz.i18n import N_, _, ngettext
-from gdviz.number_format import format_number, format_point
+from gdviz.number_format import format_number
 from gdviz.scenes.picture import Picture
 
 _DIGITS = 6  # Enough for β = 0.999999, which is the largest allowed.
-_LOSSES = {
-    "mse": N_("mean squared error"),
-    "half_mse": N_("half the mean squared error"),
-    "sse": N_("sum of squared errors"),
-    "half_sse": N_("half the sum of squared errors"),
-}
 _GAP = "[:,] |[：，]"  # Between the phrases of a title.
 _SCALINGS = {"none": N_("x not scaled"), "centre": N_("x centred"), "standardise": N_("x standardised")}
 _BATCHES = {
@@ -59,19 +52,12 @@ def _as_phrase(fact: str) -> str:
 
 def _about_the_fit(run: Run, picture: Picture) -> Iterator[str]:
     """A page's title already has the degree and the regularisation of the run in focus."""
-    fit, focus = run.problem, picture.problem
-    if not isinstance(fit, Fit):
+    if not (fit := fit_in(run.problem)):
         return
-    yield _(_LOSSES.get(getattr(fit, "convention", ""), fit.loss_function.title or fit.loss_name))
-    yield _(_SCALINGS[fit.scaling])
-    if isinstance(fit, Network):
-        yield _("layer sizes {sizes}").format(sizes="–".join(map(str, fit.model.sizes)))
-        yield _("activation {name}").format(name=_(ACTIVATION_TITLES[fit.activation]))
-    if fit.degree and not fit.intercept:
-        yield _("no intercept")
+    yield from (_(fit.loss_title), _(_SCALINGS[fit.scaling]), *fit.surface.details())
     if fit.surface.degree > 1 and not picture.title:
         yield _("degree {degree}").format(degree=fit.degree)
-    if fit.l2 != (getattr(focus, "l2", 0) if picture.title else 0):
+    if fit.l2 != (picture.problem.surface.l2 if picture.title else 0):
         yield _("L2 regularisation λ = {l2}").format(l2=format_number(fit.l2, _DIGITS))
 
 
@@ -92,14 +78,7 @@ def _about_the_descent(run: Run) -> Iterator[str]:
         yield _(_BATCHES[plan.sampling]).format(size=plan.batch_size, seed=plan.seed)
     if plan.noise:
         yield _("gradient noise {noise} with seed {seed}").format(noise=format_number(plan.noise), seed=plan.seed)
-    if not isinstance(network := plan.problem, Network):
-        yield _("from {start}").format(start=format_point(plan.start, _DIGITS))
-    elif (plan.start == network.start).all():
-        yield _("initial weights “{init}” with seed {seed}").format(
-            init=_(INIT_TITLES[network.init]), seed=network.seed
-        )
-    else:
-        yield _("given initial weights")
+    yield plan.problem.surface.describe_start(plan.start, _DIGITS)
     if run.tol is not None:
         yield _("tol = {tol}").format(tol=format_number(run.tol, _DIGITS))
     if run.steps == run.planned_steps:

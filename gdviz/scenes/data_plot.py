@@ -1,7 +1,8 @@
 """Which plot shows the data with the fit moving over it: a line or curve, a boundary, or predicted against actual."""
 
-from gdviz.core.fit import Fit, as_fit
-from gdviz.fits.network import Network
+import numpy as np
+
+from gdviz.core.fit import as_fit, fit_in
 from gdviz.scenes.model_plots import boundary_plot, curve_plot, line_plot
 from gdviz.scenes.picture import Picture, Plot
 from gdviz.scenes.prediction_plots import predicted_plot, residual_plot
@@ -10,18 +11,17 @@ from gdviz.scenes.rows import DataInfo
 
 def data_plots(picture: Picture) -> list[Plot]:
     """The plot of the problem's data, if it has any."""
-    fit = picture.problem
-    if isinstance(fit, Network) and len(fit.classes):
-        return [data_plot(picture, DataInfo(classes=tuple(map(str, fit.classes))))]
-    return [data_plot(picture)] if isinstance(fit, Fit) else []
+    if not (fit := fit_in(picture.problem)):
+        return []
+    return [data_plot(picture, DataInfo(classes=tuple(map(str, np.ravel(fit.classes))) or DataInfo.classes))]
 
 
-def data_plot(picture: Picture, info: DataInfo | None = None, as_curve: bool = False, view: str = "") -> Plot:
+def data_plot(picture: Picture, info: DataInfo, as_curve: bool = False, view: str = "") -> Plot:
     """The plot that suits the model and the number of features. With `as_curve`, even a line is drawn as a curve.
 
     A `view` of "residuals" or "predictions" asks for that plot instead.
     """
-    fit, info = as_fit(picture.problem), info or DataInfo()
+    fit = as_fit(picture.problem)
     features, classes = len(fit.x_names), fit.loss_function.classifies
     if view == "residuals":
         return residual_plot(picture, fit, info)

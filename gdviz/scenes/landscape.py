@@ -3,7 +3,7 @@
 import numpy as np
 
 from gdviz.cache import Key
-from gdviz.fits.linear import LinearFit
+from gdviz.core.fit import as_fit
 from gdviz.i18n import N_, _, ngettext
 from gdviz.scenes import path_marks, plotly_parts
 from gdviz.scenes.contours import contour_marks, shading
@@ -29,9 +29,9 @@ def landscape_plot(picture: Picture, solid: bool = False, field: bool = False, f
 
 def _titles(picture: Picture) -> list[str]:
     """Each parameter's name, saying so where the descent runs on scaled data."""
-    problem = picture.problem
-    if not isinstance(problem, LinearFit):
-        return list(problem.names)
+    if not picture.problem.surface.meanings:
+        return list(picture.problem.names)
+    problem = as_fit(picture.problem)
     meanings = [_("slope"), *problem.meanings[1:]] if len(problem.names) - problem.intercept == 1 else problem.meanings
     return [
         _(_AXIS_TITLES[problem.scaling]).format(name=name, meaning=plotly_parts.shortened(meaning, 30))
@@ -65,7 +65,7 @@ def _curve(picture: Picture) -> Plot:
     x = np.linspace(left, right, 401)
     y = picture.loss_over(x[:, None])
     seen = np.append(y[np.isfinite(y)], track.run.loss[0])
-    low, high = (seen.min(), seen.max()) if problem.surface.quadratic else np.quantile(seen, [0.01, 0.85])
+    low, high = (seen.min(), seen.max()) if problem.surface.convex else np.quantile(seen, [0.01, 0.85])
     ends = [one.run.loss[-1] for one in picture.tracks if one.run.status == "converged"]
     heights = plotly_parts.padded(min(low, track.run.loss[0], *ends), max(high, track.run.loss[0]), 0.12)
     titles = [_titles(picture)[0], _(problem.loss_name)]
@@ -163,7 +163,7 @@ def _surface(picture: Picture) -> Plot:
     problem, window = picture.problem, picture.window
     x, y, loss = picture.grid(window, 61, 51)
     seen = np.append(loss[np.isfinite(loss)], picture.focus.run.loss[0])
-    floor, tall = float(seen.min()), not problem.surface.quadratic and np.ptp(seen) > 100
+    floor, tall = float(seen.min()), not problem.surface.convex and np.ptp(seen) > 100
 
     def raised(heights: np.ndarray) -> np.ndarray:
         return np.log10(1 + np.maximum(heights - floor, 0)) if tall else heights

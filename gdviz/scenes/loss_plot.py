@@ -118,7 +118,7 @@ def loss_plot(
     places += [{"x": np.maximum(picture.focus.clock, begin), "y": np.maximum(losses, _TINY)} for losses in beside]
     titles = [track.title for track in tracks]
     if beside:
-        training = _("training + L2 term") if getattr(problem, "l2", 0) else _("training")
+        training = _("training + L2 term") if problem.surface.l2 else _("training")
         titles = [*(titles if len(tracks) > 1 else [training]), _("validation")]
     looks = _labels(titles, places, x_axis, y_axis)
     marks = [track.path(place, **look) for track, place, look in zip(tracks, places, looks, strict=False)]

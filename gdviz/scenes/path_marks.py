@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from gdviz.checks import Array
-from gdviz.core.fit import Fit
+from gdviz.core.fit import as_fit
 from gdviz.core.optimisers import Momentum
 from gdviz.i18n import _
 from gdviz.scenes.picture import Picture, Window
@@ -93,9 +93,7 @@ def step_arrows(picture: Picture) -> list[Mark]:
 
 def fan(picture: Picture) -> list[Mark]:
     """The negative gradients of single rows at the current point, and their mean over all the rows."""
-    track, problem, axes, window = picture.focus, picture.problem, picture.axes, picture.window
-    if not isinstance(problem, Fit):
-        return []
+    track, problem, axes, window = picture.focus, as_fit(picture.problem), picture.axes, picture.window
     rows = np.arange(problem.rows) if problem.rows <= 2 * _FAN else np.linspace(0, problem.rows - 1, _FAN).astype(int)
     downhill = -problem.row_gradients(track.points, rows)[..., axes]
     typical = np.quantile(abs(downhill / window.reach).max(axis=2), 0.9, axis=1)

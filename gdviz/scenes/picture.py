@@ -12,7 +12,6 @@ from gdviz.analysis.run import Run
 from gdviz.checks import Array
 from gdviz.core.fit import as_fit
 from gdviz.core.problem import Problem
-from gdviz.fits.network import Network
 from gdviz.i18n import _
 from gdviz.jobs import Job, Progress, quietly
 from gdviz.scenes.plotly_parts import Ends
@@ -88,7 +87,7 @@ class PlotHints:
 
 def hints_for(problem: Problem) -> PlotHints:
     """The hints for a problem of which no page knows more."""
-    return PlotHints(detail=SPARSE) if isinstance(problem, Network) else PlotHints()
+    return PlotHints(detail=SPARSE if problem.surface.degenerate else FINE)
 
 
 @dataclass

@@ -48,7 +48,7 @@ def _parts(picture: Picture, step: Step) -> dict[str, Array]:
     for axis in picture.axes:
         label = _("{name} rescaled by {factor}").format(name=names[axis], factor=format_number(scaled.factor[axis], 2))
         parts[label] = scaled.raw * scaled.factor * (np.arange(len(names)) == axis)
-    decay = getattr(optimiser, "weight_decay", 0)
+    decay = optimiser.weight_decay
     return parts | {_("weight decay"): decay * step.before} if decay else parts
 
 

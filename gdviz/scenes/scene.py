@@ -6,7 +6,7 @@ import numpy as np
 
 from gdviz import cache
 from gdviz.analysis.diagnosis import Report, diagnose
-from gdviz.fits.network import Network
+from gdviz.analysis.verdict import TRAINING
 from gdviz.glossary import meaning_of, with_glossary
 from gdviz.i18n import N_, _
 from gdviz.scenes.caption import caption
@@ -63,6 +63,10 @@ def warn(scene: Scene, sentence: str) -> None:
     """Put a sentence after the verdict's, if there is one."""
     if scene["verdict"]["status"]:
         scene["verdict"]["text"] += with_glossary(f" {sentence}")
+
+
+def loss_heading(name: str, l2: float) -> str:
+    return _("{loss} + L2 term").format(loss=_(name)) if l2 else _(name)
 
 
 def shown_parameters(picture: Picture) -> list[int]:
@@ -123,7 +127,7 @@ def _fields(picture: Picture, track: Track, plots: Sequence[Plot]) -> list[tuple
     run, problem, shown = track.run, track.run.problem, shown_parameters(picture)
     scaled, own = problem.point_names != problem.names, [field for plot in plots for field in plot.fields]
     on_contours = any(plot.start or "scene" in plot.layout for plot in plots)
-    if isinstance(problem, Network) or (len(problem.names) > _FEW and not on_contours):
+    if problem.surface.anonymous or (len(problem.names) > _FEW and not on_contours):
         shown = []
     # Two parameters have room for both their scaled and their own values. More are given only as the plot has them.
     only_scaled = scaled and on_contours and len(problem.names) > 2
@@ -136,9 +140,7 @@ def _fields(picture: Picture, track: Track, plots: Sequence[Plot]) -> list[tuple
             "meaning": _("The same parameters for the scaled x. These are the ones that gradient descent updates."),
         }
         fields.append((scaled_label, [track.column(track.points[:, i]) for i in picture.axes]))
-    loss = (
-        _("{loss} + L2 term").format(loss=_(problem.loss_name)) if getattr(problem, "l2", 0) else _(problem.loss_name)
-    )
+    loss = loss_heading(problem.loss_name, problem.surface.l2)
     fields.append(({"text": loss, "meaning": meaning_of("loss")}, [track.column(run.loss[track.steps])]))
     if own and track is picture.focus:
         fields += own
@@ -158,7 +160,7 @@ def _verdict(picture: Picture) -> Verdict:
     run_name: list[Span] = [{"text": f"{track.title} · ", "colour": track.colour}] if len(picture.tracks) > 1 else []
     at = float(np.interp(track.run.decided_at, track.steps, track.clock))
     report, status = report_on(picture), track.run.status
-    label = report.case if isinstance(picture.problem, Network) else status
+    label = report.case if track.run.verdict.kind in TRAINING else status
     if label in ("stuck", "too small"):
         status = "stalled"
     return {"status": status, "label": _(label), "text": run_name + with_glossary(report.advice), "at": at}

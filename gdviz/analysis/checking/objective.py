@@ -11,7 +11,7 @@ from gdviz.checks import Array, Rows
 from gdviz.core.parabola import Parabola
 from gdviz.core.problem import Problem
 from gdviz.fits.absolute_error import AbsoluteError
-from gdviz.fits.least_squares import LeastSquares
+from gdviz.fits.least_squares import LOSSES, LeastSquares
 from gdviz.fits.logistic import Logistic
 from gdviz.i18n import N_, _
 
@@ -119,7 +119,7 @@ class Objective:
         """The problem that the loop sees, and its loss as a multiple of this one: `factor` if a convention allows."""
         given, options = self.problem, {}
         if self.kind == "squared":
-            weights = _weights(self.rows)
+            weights = {name: part * (1 if is_mean else self.rows) for name, (part, is_mean, __) in LOSSES.items()}
             name = next((name for name in weights if np.isclose(weights[name], self.weight * factor)), given.convention)
             options["loss"], factor = name, weights[name] / self.weight
         else:
@@ -155,12 +155,7 @@ def objective_of(problem: Any) -> Objective:
     if not kind:
         return Objective(problem, problem.names)
     X = problem.score(np.eye(len(problem.names)), problem.x).T
-    weight = _weights(len(X))[problem.convention] if kind == "squared" else 1.0
-    return Objective(problem, problem.names, kind, X, problem.y, problem.intercept, weight, problem.l2)
-
-
-def _weights(rows: int) -> dict[str, float]:
-    return {"mse": 1.0, "half_mse": 0.5, "sse": float(rows), "half_sse": rows / 2}
+    return Objective(problem, problem.names, kind, X, problem.y, problem.intercept, problem.sum_factor, problem.l2)
 
 
 def _shift_and_scale(name: str, values: Array) -> tuple[Array, Array]:

@@ -11,9 +11,9 @@ from gdviz.analysis.diagnosis.causes import Explanation, remaining_error
 from gdviz.analysis.diagnosis.conditioning import condition_number, high_degree, singular_hessian
 from gdviz.analysis.fixes import Fix, find_fix
 from gdviz.analysis.run import Run, describe_mismatch
+from gdviz.analysis.training import training_of
 from gdviz.checks import InputError
 from gdviz.core.schedules import CONSTANT
-from gdviz.fits.network import Network
 from gdviz.i18n import N_, _
 from gdviz.jobs import finish
 from gdviz.number_format import fill
@@ -43,7 +43,7 @@ class Report:
     @cached_property
     def fix(self) -> Fix | None:
         """A change that was tested and solves the problem, if one is needed and was found."""
-        if isinstance(self.run.problem, Network):
+        if training_of(self.run):
             return finish(training_advice.fixing(self.run, self.case))
         return finish(find_fix(self, switchable=True))
 
@@ -69,8 +69,8 @@ def diagnose(run: Run) -> Report:
     """Explain a run. For a formula, the curvature is that at the lowest point the run reached."""
     if not isinstance(run, Run):
         raise InputError(_("diagnose needs the run that gdviz.descend returns."))
-    if isinstance(run.problem, Network):  # It has no one curvature, so it has no stability limit.
-        return Report(*training_advice.advise(run), None, None, None, run)
+    if training := training_of(run):  # A network has no one curvature, so it has no stability limit.
+        return Report(*training_advice.advise(run, training), None, None, None, run)
     lowest = run.points[0 if run.status == "diverged" else run.loss.argmin()]
     limit, best = rates.stability_limit(run.plan, lowest), rates.best_rate(run.plan, lowest)
     case, sentences = _explain(run, limit, best)

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import Protocol
 
-import numpy as np
-
 from gdviz.analysis import gradient_noise, rates
 from gdviz.analysis.fixes.candidates import method_changes, rate_changes
 from gdviz.analysis.fixes.changes import (

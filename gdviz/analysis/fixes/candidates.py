@@ -10,7 +10,6 @@ from gdviz.analysis import rates
 from gdviz.analysis.fixes.changes import NO_CHANGE, PENALTIES, Fix, change, use_decay, use_rate
 from gdviz.analysis.plan import Plan, can_start
 from gdviz.analysis.run import Run
-from gdviz.core.fit import as_fit
 from gdviz.core.optimisers import Newton, Optimiser, Plain
 from gdviz.core.schedules import CONSTANT, CosineDecay
 from gdviz.i18n import _
@@ -43,7 +42,7 @@ def method_changes(run: Run, case: str, switchable: bool) -> Iterator[Fix]:
         yield _use_optimiser(Plain())
     elif switchable and surface.smooth and not plan.batch_size and (surface.reads_rows or surface.degree > 1):
         yield _use_optimiser(Newton())
-    if surface.degree > 1 and not as_fit(problem).l2:
+    if surface.degree > 1 and not surface.l2:
         yield from penalties
 
 

@@ -10,7 +10,6 @@ from gdviz.analysis.plan import Plan
 from gdviz.analysis.run import Run, recording
 from gdviz.core.fit import Fit, as_fit
 from gdviz.core.schedules import CONSTANT, CosineDecay
-from gdviz.fits.network import Network
 from gdviz.i18n import _, ngettext
 from gdviz.jobs import Job, finish, part_of
 from gdviz.memo import memoised
@@ -63,17 +62,17 @@ def use_decay(plan: Plan) -> Fix:
 def changed_plan(plan: Plan, changes: dict[str, Any]) -> Plan:
     """The plan with a fix's changes applied."""
     kept = {name: changes[name] for name in ("start", "schedule", "batch_size", "optimiser") if name in changes}
-    if isinstance(plan.problem, Network):
+    if plan.problem.surface.anonymous:  # One network's weights mean nothing in another, so it starts anew.
         own = {name: changes[name] for name in ("hidden", "activation", "init", "scaling", "l2") if name in changes}
-        network = plan.problem.rebuilt(**own)
-        return replace(plan, problem=network, start=network.start if own.keys() - {"l2"} else plan.start, **kept)
-    problem = penalised_fit(as_fit(plan.problem), changes["l2"]) if "l2" in changes else plan.problem
+        fit = as_fit(plan.problem).changed(**own)
+        return replace(plan, problem=fit, start=fit.start if own.keys() - {"l2"} else plan.start, **kept)
+    problem = _penalised(as_fit(plan.problem), changes["l2"]) if "l2" in changes else plan.problem
     problem = (problem.surface.standardised if "scaling" in changes else None) or problem
     return replace(plan, problem=problem, **kept)
 
 
 @memoised
-def penalised_fit(fit: Fit, l2: float) -> Fit:
+def _penalised(fit: Fit, l2: float) -> Fit:
     return fit.changed(l2=l2)
 
 

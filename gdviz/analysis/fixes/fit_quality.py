@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gdviz.analysis.fixes.changes import PENALTIES, Fix, change, changed_plan, lowest, penalised_fit, rerunning
+from gdviz.analysis.fixes.changes import PENALTIES, Fix, change, changed_plan, lowest, rerunning
 from gdviz.analysis.generalisation import WORTHWHILE, Cases, best_stop
 from gdviz.analysis.noise import SLIGHT
 from gdviz.analysis.run import Run
@@ -42,10 +42,7 @@ def keeping_validation_loss(run: Run, finding: Job[Fix | None], validation: Case
     params = plan.problem.optimum  # Without batches, a fix ends there.
     if plan.batch_size or params is None:
         params = (yield from rerunning(run, fix.changes)).params
-    before, after = (
-        as_fit(run.problem).loss_on(run.params, *validation),
-        as_fit(plan.problem).loss_on(params, *validation),
-    )
+    before, after = (as_fit(run.problem).loss_on(one, *validation) for one in (run.params, params))
     return fix if after <= (1 + CLOSE) * before else None
 
 
@@ -64,17 +61,17 @@ def fits_too_badly(run: Run, other: Problem, params: Array | None) -> Job[bool]:
     """Whether `params` fit the data too badly. A penalty changes the optimum, and so does scaling under a penalty."""
     if other is run.problem or not (changed := as_fit(other)).l2:
         return False
-    most = yield from _max_training_error(as_fit(run.problem), run.params)
+    most = yield from _max_training_error(run)
     return _training_error(changed, params) > most + ROUNDING
 
 
-def _max_training_error(fit: Fit, params: Array) -> Job[float]:
+def _max_training_error(run: Run) -> Job[float]:
     """The largest training error allowed: the run's own, and for separable classes nearly the least possible."""
-    reached = _training_error(fit, params) + (0 if "accuracy" in fit.scores(params) else SLIGHT)
+    fit = as_fit(run.problem)
+    reached = _training_error(fit, run.params) + (0 if fit.loss_function.classifies else SLIGHT)
     if not fit.surface.endless:
         return reached
-    penalised = penalised_fit(fit, TINY_PENALTY)
-    penalised = as_fit(penalised.surface.standardised or penalised)
+    penalised = as_fit(changed_plan(run.plan, {"l2": TINY_PENALTY, "scaling": "standardise"}).problem)
     yield from penalised.surface.solving()
     least = _training_error(penalised, penalised.optimum)
     return float(np.clip(reached, least, least + SLIGHT))
