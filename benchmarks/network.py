@@ -14,7 +14,7 @@ import gdviz
 from benchmarks.browser import opened, repaint, typing
 from benchmarks.published import LIVE
 from benchmarks.report import heading, milliseconds, row
-from gdviz.page_parts.shapes import shape
+from gdviz.page_parts.example_data import load_example
 from gdviz.protocol import Slice, answer
 from tests.browser.published import publish, serving
 from tests.driver import Driver
@@ -23,7 +23,7 @@ from tests.network_faults import BUILT, tally
 
 EPOCHS, BATCH, RATE = 300, 10, 0.03
 PLAYGROUND = 60  # Epochs a second at best: it trains one for each frame that it draws.
-X, Y = shape("circle")[1][:, :2], shape("circle")[1][:, 2]
+X, Y = load_example("circle").numbers[:, :2], load_example("circle").numbers[:, 2]
 STEPS = EPOCHS * len(Y) // BATCH
 LINK = f"/network?hidden=4,2&held_out=0&batch_size={BATCH}&steps={STEPS}&lr={RATE}"
 SEEDS = range(1000, 1040)  # No threshold was chosen on these.

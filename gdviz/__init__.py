@@ -5,8 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from gdviz.analysis.diagnosis import Report
-from gdviz.api.diagnose import diagnose
-from gdviz.api.run import Run, descend
+from gdviz.api.run import Run, descend, diagnose
 from gdviz.checks import InputError
 from gdviz.core.optimisers import AdaGrad, Adam, AdamW, LineSearch, Momentum, Nesterov, Newton, RMSProp
 from gdviz.core.parabola import Parabola

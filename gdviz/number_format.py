@@ -18,11 +18,14 @@ def format_number(value: float, digits: int = 4) -> str:
     return (f"{mantissa}e{int(exponent)}" if exponent else mantissa).replace("-", "−")
 
 
+def digits_apart(first: Iterable[float], second: Iterable[float], fewest: int = 4, most: int = 16) -> int:
+    """The digits that it takes to tell two points apart as written. It is the `fewest` if fewer than `most` cannot."""
+    return next((n for n in range(fewest, most) if format_point(first, n) != format_point(second, n)), fewest)
+
+
 def format_apart(first: float, second: float, digits: int = 4) -> tuple[str, str]:
     """Write two numbers with as many more digits as it takes to tell them apart."""
-    digits = next(
-        (more for more in range(digits, 16) if format_number(first, more) != format_number(second, more)), digits
-    )
+    digits = digits_apart([first], [second], digits)
     return format_number(first, digits), format_number(second, digits)
 
 

@@ -18,6 +18,7 @@ cancels the work. A reply with `wants` asks for the file with that digest first,
 """
 
 import json
+import math
 import re
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -26,30 +27,25 @@ from pathlib import Path
 from typing import Any
 
 from gdviz import cache, checks
-from gdviz.analysis.worked_step import Step, working
 from gdviz.checks import InputError
 from gdviz.course import drafts, view
 from gdviz.course.lessons import with_lesson_files
 from gdviz.course.state import CourseState, act
-from gdviz.exports import predictions
 from gdviz.exports.html_page import standalone_html
 from gdviz.exports.script import script_file
 from gdviz.exports.share import shared
 from gdviz.exports.steps import steps_csv
 from gdviz.folders import PLAYER
-from gdviz.i18n import ENGLISH, _, in_language, language
+from gdviz.i18n import ENGLISH, _, in_language, language, language_names
 from gdviz.jobs import Progress, quietly
 from gdviz.page_parts import gestures
 from gdviz.page_parts.credits import credit_html
-from gdviz.page_parts.fitted_model import FittedModel
+from gdviz.page_parts.fitted_model import FittedModel, model_of
 from gdviz.page_parts.run_set import build_runs, picture_of, run_all
-from gdviz.page_parts.takeaways import model_of
 from gdviz.page_parts.uploads import Uploads
-from gdviz.scenes.picture import Picture
 from gdviz.scenes.rescaling import rescaling_arrows
 from gdviz.scenes.scene import shown_parameters
 from gdviz.scenes.update_rule import worked_step
-from gdviz.settings.data_settings import DIGEST, uses_data
 from gdviz.settings.links import write_query
 from gdviz.settings.run_settings import FOCUS, PRESENT
 from gdviz.state import Outcome, State
@@ -81,7 +77,7 @@ def translations(*host_folders: Path) -> Json:
     scripts = [path for folder in (PLAYER, *host_folders) for path in sorted(folder.glob("*.js"))]
     sources = [] if language.get() == ENGLISH else [path.read_text(encoding="utf-8") for path in scripts]
     texts = [json.loads(text) for source in sources for text in _MARKED_TEXT.findall(source)]
-    return {"lang": language.get(), "words": {text: _(text) for text in texts}}
+    return {"lang": language.get(), "names": language_names(), "words": {text: _(text) for text in texts}}
 
 
 def answer(message: Mapping[str, Any], uploads: Uploads, progress: Slice | None = None) -> Json:
@@ -98,14 +94,19 @@ def answer(message: Mapping[str, Any], uploads: Uploads, progress: Slice | None 
         return {"working": unfinished.args[0]}
 
 
+def act_fully(before: Json, action: Json) -> Json:
+    """The reply to an action on an earlier reply's state, however long it takes, for where there is no player."""
+    message = {"ask": "act", "state": before.get("state"), "action": action | {"on": before.get("stamp")}}
+    return answer(message | {"lang": language.get()}, {}, Slice(seconds=math.inf))
+
+
 def _strings(message: Mapping[str, Any], name: str) -> list[str]:
     given = message.get(name)
     return list(map(str, given)) if isinstance(given, list) else []
 
 
 def _request_for_file(state: State, message: Mapping[str, Any], uploads: Uploads) -> Json:
-    digest = state.settings[DIGEST] if uses_data(state.settings) else ""
-    return {"wants": digest} if digest not in uploads and digest in _strings(message, "held") else {}
+    return {"wants": state.digest} if state.digest not in uploads and state.digest in _strings(message, "held") else {}
 
 
 def _act(now: CourseState, message: Mapping[str, Any], uploads: Uploads, progress: Slice) -> Json:
@@ -120,7 +121,7 @@ def _act(now: CourseState, message: Mapping[str, Any], uploads: Uploads, progres
     now, state, run_set, picture, failure = outcome.state, outcome.state.inner, None, None, None
     reply: Json = {} if dragging else {"state": now.packed(), "stamp": state.stamp}
     try:
-        run_set = build_runs(state.page, state.settings, uploads, progress)
+        run_set = state.runs(uploads, progress)
         aspect = checks.number("aspect", message.get("aspect", 0), 0, 100)
         picture, reply["scene"] = view.draw(now, run_set, progress, _strings(message, "have"), dragging, aspect)
     except InputError as error:
@@ -134,69 +135,46 @@ def _act(now: CourseState, message: Mapping[str, Any], uploads: Uploads, progres
 
 
 def _fix(now: CourseState, message: Mapping[str, Any], uploads: Uploads, progress: Slice) -> Json:
-    state = now.inner
-    if state.page.bare:
-        return {"fix": None}
-    run_set = build_runs(state.page, state.settings, uploads)
-    page, picture = state.page, picture_of(run_set, progress)
+    page, run_set = now.inner.page, now.inner.runs(uploads)
+    picture = picture_of(run_set, progress)
     key = run_set.focus.key.plus(what="fix", page=page.name)
-    if not (fix := cache.resume(key, lambda: page.fix(run_set, picture), progress)):
+    if not page.offers_fixes or not (fix := cache.resume(key, lambda: page.fix(run_set, picture), progress)):
         return {"fix": None}
     return {"fix": {"label": fix.label, "action": {"kind": "fix", "fixes": gestures.with_fix(run_set, fix)}}}
 
 
 def _step(now: CourseState, message: Mapping[str, Any], uploads: Uploads, progress: Slice) -> Json:
-    state = now.inner
-    picture = picture_of(build_runs(state.page, state.settings, uploads), progress)
+    picture = picture_of(now.inner.runs(uploads), progress)
     track = picture.focus
     number = checks.whole("step", message.get("step"), 0, track.run.steps - 1)
-    step = _working(picture, number, progress)
+    step = picture.working(number)
     worked = worked_step(track.run, number, step, shown_parameters(picture), track.colour)
     return {"worked": worked, "arrows": rescaling_arrows(picture, step)}
 
 
-def _working(picture: Picture, number: int, progress: Slice) -> Step:
-    track = picture.focus
-    return cache.resume(track.key.plus(worked_step=number), lambda: working(track.run, number), progress)
-
-
 def _share(now: CourseState, message: Mapping[str, Any], uploads: Uploads, progress: Slice) -> Json:
-    state = now.inner
-    digest = state.settings[DIGEST] if uses_data(state.settings) else ""
-    own = None if digest in with_lesson_files({}) else uploads.get(digest)
-    return shared(
-        str(message.get("base")),
-        state.page,
-        state.settings,
-        write_query(now.position),
-        own,
-        message.get("carry") is True,
-    )
+    state, base, carry = now.inner, str(message.get("base")), message.get("carry") is True
+    own = None if state.digest in with_lesson_files({}) else uploads.get(state.digest)
+    return shared(base, state.page, state.settings, write_query(now.position), own, carry)
 
 
 def _figure(now: CourseState, message: Mapping[str, Any], uploads: Uploads, progress: Slice) -> Json:
     from gdviz.exports import figure  # A published copy leaves it out of its first download.
 
     wanted = figure.Options.read(message)
-    run_set = figure.framed(build_runs(now.inner.page, now.inner.settings, uploads, progress), wanted, progress)
-    picture, scene = view.draw(now, run_set, progress)
-    step = wanted.step_of(picture)
-    if step < picture.focus.run.steps and (arrows := rescaling_arrows(picture, _working(picture, step, progress))):
-        scene["tracks"]["worked"] = arrows["columns"]
-        for panel in [one for one in scene["panels"] if "start" in one]:
-            panel["marks"] = [mark for mark in panel["marks"] if not mark.get("paused")] + arrows["marks"]
-    return {"figure": figure.packed(figure.figure_of(picture, scene, wanted))}
+    run_set = figure.framed(now.inner.runs(uploads, progress), wanted, progress)
+    return {"figure": figure.packed(figure.figure_of(*view.draw(now, run_set, progress), wanted))}
 
 
 def _new_rows(now: CourseState, message: Mapping[str, Any], uploads: Uploads, progress: Slice) -> Json:
+    from gdviz.exports import predictions  # It loads the file reader.
+
     model = _fitted_model(now.inner, uploads, progress)
     return {"notices": predictions.new_rows_summary(predictions.read_new_rows(model, _second_file(message, uploads)))}
 
 
 def _fitted_model(state: State, uploads: Uploads, progress: Progress = quietly) -> FittedModel:
-    run_set = build_runs(state.page, state.settings, uploads, progress)
-    if run_set.spec.dataset is None:
-        raise InputError(_("This page is not fitting data."))
+    run_set = state.runs(uploads, progress)
     return model_of(run_set, run_all(run_set.configs, progress))
 
 
@@ -223,17 +201,19 @@ def export(message: Mapping[str, Any], uploads: Uploads) -> tuple[str, Iterable[
     with in_language(message.get("lang")):
         kind = checks.one_of("kind", message.get("kind"), ("html", "csv", "script", "rows", "predictions"))
         state, uploads = State.unpacked(message.get("state")), with_lesson_files(uploads)
+        if kind not in ("rows", "predictions"):
+            return _export(state, kind, uploads)
+        from gdviz.exports import predictions
+
+        model = _fitted_model(state, uploads)
         if kind == "rows":
-            return "gdviz-rows.csv", predictions.fitted_rows_csv(_fitted_model(state, uploads))
-        if kind == "predictions":
-            model = _fitted_model(state, uploads)
-            rows = predictions.read_new_rows(model, _second_file(message, uploads))
-            return "gdviz-predictions.csv", predictions.new_rows_csv(model, rows)
-        return _export(state, kind, uploads)
+            return "gdviz-rows.csv", predictions.fitted_rows_csv(model)
+        rows = predictions.read_new_rows(model, _second_file(message, uploads))
+        return "gdviz-predictions.csv", predictions.new_rows_csv(model, rows)
 
 
 def _export(state: State, kind: str, uploads: Uploads) -> tuple[str, Iterable[bytes]]:
-    run_set = build_runs(state.page, state.settings, uploads)
+    run_set = state.runs(uploads)
     runs = picture_of(run_set).named_runs
     if kind == "csv":
         return f"gdviz-{state.page.name}.csv", steps_csv(runs)

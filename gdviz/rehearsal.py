@@ -3,7 +3,6 @@
 A part that cannot be played or answered stops the command. One that plays but is odd gets a warning.
 """
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby, islice
@@ -12,14 +11,13 @@ from typing import Any
 
 from gdviz.checks import InputError
 from gdviz.course import answer_key, guesses, homework, lesson_toml, lessons
-from gdviz.course.settings import STUDENT
-from gdviz.course.slides import PLAY, RULE, Slide
+from gdviz.course.slides import PLAY, RULE, STUDENT, Slide
 from gdviz.i18n import _
 from gdviz.page_parts.blocks import setting_to
 from gdviz.page_parts.run_set import build_runs, picture_of, setting_conflicts
-from gdviz.protocol import Json, Slice, answer
+from gdviz.protocol import Json, act_fully
 from gdviz.settings.run_settings import RATE, STEPS
-from gdviz.settings.setting import Settings
+from gdviz.settings.setting import Settings, Values
 
 _STUDENTS = ("", *(f"s{number}" for number in range(1, 6)))  # The first is a visitor who has typed no ID.
 _SEARCH_STEPS = 1_000_000  # For one search, so that start-up takes seconds.
@@ -37,9 +35,7 @@ def rehearse(path: Path, warn: Callable[[str], object]) -> list[Slide]:
                 with lesson_toml.placed(path, position, part):
                     causes = dict.fromkeys(_play(slide))
                 for cause in causes:
-                    sentence = _("{file}, part {part} of lesson {lesson}: {cause}")
-                    message = sentence.format(file=path.name, lesson=position, part=part, cause=cause)
-                    warn(_("Warning: {message}").format(message=message))
+                    warn(_("Warning: {message}").format(message=lesson_toml.at_place(path, position, part, cause)))
                 part += not slide.is_question
     except InputError:
         lessons.course()[:] = before
@@ -49,8 +45,7 @@ def rehearse(path: Path, warn: Callable[[str], object]) -> list[Slide]:
 
 def _do(before: Json, **action: Any) -> Json:
     """The reply to an action, which must go through with no word of complaint."""
-    message = {"ask": "act", "state": before.get("state"), "action": action | {"on": before.get("stamp")}}
-    reply = answer(message, {}, Slice(seconds=math.inf))
+    reply = act_fully(before, action)
     for complaint in filter(None, (reply.get("refusal"), reply.get("failure"), *reply.get("notices", ()))):
         raise InputError(complaint)
     return reply
@@ -108,8 +103,7 @@ def _guess(slide: Slide, reply: Json, panels: Json) -> None:
 
 def _attempt(slide: Slide, reply: Json) -> Iterator[str]:
     """Begin an exercise as several students, and search for their answers."""
-    assert slide.exercise
-    extremes = [one for name in slide.exercise.vary for one in _extremes(slide, name)]
+    extremes = [one for name in slide.varied for one in _extremes(slide, name)]
     for case in extremes:
         _refuse_conflicts(slide, homework.attempt(case, "", {}))
     met_at_start = []
@@ -123,12 +117,12 @@ def _attempt(slide: Slide, reply: Json) -> Iterator[str]:
     sentence = _("the goal is already met at the start for the ID {student}.")
     yield from (sentence.format(student=student) for student in met_at_start[:1])
     sentence = _("change has “{name}”, which has no effect on this run.")
-    idle = [sentence.format(name=name) for name in slide.exercise.change if not _has_effect(slide, student, name)]
-    if len(idle) == len(slide.exercise.change):
+    idle = [sentence.format(name=name) for name in slide.changeable if not _has_effect(slide, student, name)]
+    if len(idle) == len(slide.changeable):
         raise InputError(idle[0])
     yield from idle
     sentence = _("vary has “{name}”, which has no effect on this run.")
-    yield from (sentence.format(name=name) for name in slide.exercise.vary if _is_idle(slide, name))
+    yield from (sentence.format(name=name) for name in slide.varied if _is_idle(slide, name))
     cases = [(slide, one) for one in _STUDENTS[1:]] + [(one, student) for one in extremes]
     tries = min(answer_key.TRIES, _SEARCH_STEPS // ((slide.saved[STEPS] or 0) + 1))
     for case, student in cases:
@@ -141,11 +135,11 @@ def _attempt(slide: Slide, reply: Json) -> Iterator[str]:
 def _extremes(slide: Slide, name: str) -> list[Slide]:
     """The exercise with one varied setting held at each end of its range, or at each text in its list."""
     assert slide.exercise
-    vary = slide.exercise.vary
+    vary = slide.varied
     return [replace(slide, exercise=replace(slide.exercise, vary={**vary, name: [str(one)]})) for one in vary[name]]
 
 
-def _run_key(slide: Slide, student: str, chosen: homework.Values) -> object:
+def _run_key(slide: Slide, student: str, chosen: Values) -> object:
     """What decides the run, or why there is none."""
     try:
         return build_runs(slide.page, homework.attempt(slide, student, chosen), slide.uploads).focus.key

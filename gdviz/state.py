@@ -20,11 +20,12 @@ from typing import Any, Generic, TypeVar
 from gdviz import cache, checks
 from gdviz.checks import InputError
 from gdviz.i18n import _
+from gdviz.jobs import Progress, quietly
 from gdviz.page_parts import gestures
 from gdviz.page_parts.blocks import Action
 from gdviz.page_parts.datasets import open_table
 from gdviz.page_parts.page import Page
-from gdviz.page_parts.run_set import setting_conflicts
+from gdviz.page_parts.run_set import RunSet, build_runs, setting_conflicts
 from gdviz.page_parts.uploads import NoUploadError, Uploads
 from gdviz.pages.catalogue import PAGES, read_address
 from gdviz.settings.data_settings import (
@@ -74,6 +75,14 @@ class State:
         return self.page.address(self.settings)
 
     @property
+    def digest(self) -> str:
+        """That of the file in use, if there is one."""
+        return self.settings[DIGEST] if uses_data(self.settings) else ""
+
+    def runs(self, uploads: Uploads, progress: Progress = quietly) -> RunSet:
+        return build_runs(self.page, self.settings, uploads, progress)
+
+    @property
     def stamp(self) -> list[str]:
         """The page's name, and hashes of what its axes mean and of the run in focus."""
         axes, path = (self.settings.values(self.settings.deciding(parts)) for parts in (Part.AXES_MEANING, Part.PATH))
@@ -94,10 +103,8 @@ class State:
         if packed is None:
             return State()
         try:
-            left, files, pasted = (
-                {str(key): str(text) for key, text in packed.get(name, {}).items()}
-                for name in ("left", "files", "pasted")
-            )
+            tables = (packed.get(name, {}) for name in ("left", "files", "pasted"))
+            left, files, pasted = ({str(key): str(text) for key, text in table.items()} for table in tables)
             page, settings, _notes = read_address(packed["address"])
             undo, data = str(packed.get("undo", "")), str(packed.get("data", ""))
             return State(page, _with_pasted(settings, pasted), left, files, pasted, undo, data)
@@ -152,6 +159,8 @@ def values_asked(state: State, action: Action, uploads: Uploads) -> dict[str, An
 def change(state: State, values: dict[str, Any], uploads: Uploads, trial: bool = False) -> Outcome[State]:
     """The state with these values, and with whatever depended on the old ones back at its default."""
     before = state.settings
+    if values.keys() - before.declared.keys():
+        raise InputError(stale())
     if values.get(DATA.name) == "upload":  # Choosing it again asks for another file.
         values = {FILE.name: "", DIGEST.name: ""} | values
     if FEATURES.name in values and MULTIPLE in before:
@@ -282,10 +291,8 @@ def _at(state: State, page: Page, settings: Settings, borrowed: bool) -> State:
     state = replace(state, page=page, settings=settings, left=left, pasted=pasted, borrowed=borrowed)
     if not uses_data(settings) or borrowed:
         return state
-    address, digest = state.address, settings[DIGEST]
-    return replace(
-        state, data=address, files={**state.files, digest: address} if digest in state.files else state.files
-    )
+    this_file = {state.digest: state.address} if state.digest in state.files else {}
+    return replace(state, data=state.address, files={**state.files, **this_file})
 
 
 def open_address(
@@ -329,18 +336,16 @@ def _for_new_file(settings: Settings) -> Settings:
     """Settings under which any data converges. The choice of runs and the view settings are kept."""
     kept = [one for one in settings.deciding(Part.VIEW) if not one.depends_on]
     suited = {name: one.on_upload for name, one in settings.declared.items() if one.on_upload is not None}
-    return Settings(
-        settings.declared, settings.values(one for one in (*kept, LANDSCAPE, ROLES) if one in settings) | suited
-    )
+    kept += [one for one in (LANDSCAPE, ROLES) if one in settings]
+    return Settings(settings.declared, settings.values(kept) | suited)
 
 
 def _switch_file(state: State, action: Action, uploads: Uploads) -> Outcome[State]:
     settings, fresh = state.settings, action.get("fresh") is True
     if not uses_data(settings):
         raise InputError(_("This page is not fitting data."))
-    named = settings.read(
-        {DATA.name: "upload", DIGEST.name: action.get("digest", 0), FILE.name: str(action.get("name"))[-255:]}
-    )
+    file = {DIGEST.name: action.get("digest", 0), FILE.name: str(action.get("name"))[-255:]}
+    named = settings.read({DATA.name: "upload"} | file)
     digest = named[DIGEST.name]
     if digest in state.files and not fresh:
         settings = _with_data(state.page, settings, state.files[digest])

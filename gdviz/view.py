@@ -95,12 +95,9 @@ def page_view(
         "title": _(page.title),
         "lead": with_glossary(_(page.lead_for(run_set))),
         "bare": page.bare,
-        "offers_fixes": page.offers_fixes and not page.bare,
+        "offers_fixes": page.offers_fixes,
         "present": settings[run_settings.PRESENT],
-        "bar": [
-            _with_files(one, state) if one["name"] == DATA.name else one
-            for one in controls.bar(page, settings, run_set)
-        ],
+        "bar": [_with_files(one, state) for one in controls.bar(page, settings, run_set)],
         "most_bytes": limits.MAX_MEGABYTES * 2**20 if uses_data(settings) or page.bare else 0,
         "has_rows": bool(run_set and run_set.spec.dataset),
         "pasting": isinstance(failure, NoUploadError),
@@ -120,12 +117,8 @@ def sliders_of(run_set: RunSet | None, picture: Picture | None) -> list[Control]
 
 def _boxes(settings: Settings, failure: InputError) -> list[Control]:
     """With nothing to run, a slider has no range. Its setting may be the cause, so it can still be typed."""
-    sliders = [one for one in settings.declared.values() if one.slider and one.decides & Part.PROBLEM]
-    return (
-        []
-        if isinstance(failure, NoUploadError)
-        else [control(one, settings) for one in sliders if settings.applies(one)]
-    )
+    sliders = [one for one in settings.deciding(Part.PROBLEM) if one.slider and settings.applies(one)]
+    return [] if isinstance(failure, NoUploadError) else [control(one, settings) for one in sliders]
 
 
 def beneath(state: State, uploads: Uploads, run_set: RunSet | None, runs: Sequence[Run]) -> list[Block]:
@@ -135,7 +128,9 @@ def beneath(state: State, uploads: Uploads, run_set: RunSet | None, runs: Sequen
 
 
 def _with_files(menu: Control, state: State) -> Control:
-    """The menu of data, with the tab's own files in it."""
+    """If it is the menu of data, the tab's own files are added to it."""
+    if menu["name"] != DATA.name:
+        return menu
     names = {digest: read_address(address)[1][FILE] for digest, address in state.files.items()}
     if state.settings[DIGEST]:
         names[state.settings[DIGEST]] = state.settings[FILE]

@@ -11,12 +11,18 @@ from babel.messages import Catalog, mofile, pofile
 from babel.messages.extract import extract_from_dir
 
 from gdviz import folders
-from gdviz.course.lesson_file import translatable_texts
+from gdviz.course.lesson_file import read_lessons
 from gdviz.page_parts.credits import sources
 
 LOCALE = folders.PACKAGE / "locale"
 _SOURCES = [("**.py", "python"), ("**.js", "javascript")]
 _MARKERS = {"_": None, "N_": None, "ngettext": (1, 2)}
+
+
+def translatable_texts(path):
+    """Each text of a lesson file that has a word in it, once, exactly as it is looked up when shown."""
+    texts = (text for one in read_lessons(path) for text in (one.unit, one.title, one.text, *one.question.choices))
+    return (text for text in dict.fromkeys(texts) if any(map(str.isalpha, text)))
 
 
 def template():

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from gdviz import folders
-from gdviz.exports.bundle import bundle
+from gdviz.exports.html_page import bundle
 from gdviz.hosts.static.publish import WEB
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="No Node.js on PATH.")

@@ -7,9 +7,9 @@ import pytest
 
 from gdviz import i18n
 from gdviz.course import answer_key, homework, lessons
-from gdviz.course.lesson_file import translatable_texts
 from gdviz.folders import DATA
 from tests import pseudo
+from tests.catalogue import translatable_texts
 from tests.driver import Driver
 
 FILE = """

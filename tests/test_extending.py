@@ -27,7 +27,7 @@ from gdviz.numerics.examples import Examples
 from gdviz.page_parts.blocks import Markup
 from gdviz.page_parts.page import Page, ProblemSpec
 from gdviz.pages.catalogue import PAGES
-from gdviz.scenes.data_plot import data_plot
+from gdviz.scenes.data_plot import data_plots
 from gdviz.settings.run_settings import RUNNING, SHOWING, STEPPING
 from tests.conftest import ROOT, random_fit
 from tests.driver import Driver
@@ -276,7 +276,7 @@ def test_a_fit_from_outside_draws_its_data_on_a_page(make, title):
             return ProblemSpec(fit, cache.Key.of(own=make.__name__), "own")
 
         def plots(self, run_set, picture):
-            return [data_plot(picture), *super().plots(run_set, picture)]
+            return [*data_plots(picture), *super().plots(run_set, picture)]
 
     PAGES.append(Own())
     try:

@@ -14,7 +14,7 @@ import gdviz
 from gdviz.course import lessons
 from gdviz.course.lesson_file import read_lessons
 from gdviz.fits.network import Network
-from gdviz.page_parts.shapes import shape
+from gdviz.page_parts.example_data import load_example
 from tests.conftest import example
 from tests.driver import Driver
 
@@ -524,7 +524,7 @@ def _(text, run):
 @claim(28)
 def _(text, run):
     path, loss, _ = trained(run, (16, 16), "Tanh")
-    rows = shape("circle")[1]
+    rows = load_example("circle").numbers
     held = rows[~(rows[:, None, :2] == run.problem.x).all(axis=2).any(axis=1)]
     hollow = np.array([loss(params, held[:, :2], held[:, 2]).item() for params in shown(run, path)])
     says(text, f"{path.shape[1]} parameters", f"the {len(rows) - len(held)} solid", f"rises to {hollow[-1]:.2f}")

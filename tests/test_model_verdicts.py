@@ -7,7 +7,6 @@ import pytest
 from pytest import approx
 
 import gdviz
-from gdviz.analysis.fixes import find_fix
 from gdviz.analysis.worked_step import working
 from gdviz.core.optimisers import OPTIMISERS
 from gdviz.jobs import finish
@@ -64,7 +63,7 @@ def test_a_high_degree_is_named_as_the_cause():
     report = gdviz.diagnose(run)
     assert "Degree 8 is ill-conditioned" in report.advice
     assert (report.fix.changes["optimiser"], report.fix.apply(run).status) == (NEWTON, "converged")
-    assert "l2" in finish(find_fix(report)).changes
+    assert "l2" in finish(report.fixing()).changes
 
 
 @pytest.mark.parametrize(
@@ -100,7 +99,7 @@ def test_newton_swinging_wider_and_wider_is_not_following_a_fall():
 
 
 def test_a_tail_that_has_faded_to_nothing_is_no_floor_however_far_away():
-    assert gdviz.descend(gdviz.Formula("exp(1000x)"), 0, 1000, 50).outcome == "stalled (level ground)"
+    assert gdviz.descend(gdviz.Formula("exp(1000x)"), 0, 1000, 50).outcome == "stalled (plateau)"
 
 
 def test_a_line_search_halves_until_the_loss_falls():

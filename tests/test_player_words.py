@@ -22,8 +22,9 @@ def test_python_translates_exactly_the_texts_that_babel_extracts(monkeypatch, ho
     extracted = {text for path in scripts for _, text, *_ in extract_from_file("javascript", path)}
     assert {"Play", "Reset {label}"} < extracted
     with i18n.in_language("xx-YY"):
-        assert protocol.translations(host) == {"lang": "xx", "words": {text: f"⟦{text}⟧" for text in extracted}}
+        sent = protocol.translations(host)
+        assert (sent["lang"], sent["words"]) == ("xx", {text: f"⟦{text}⟧" for text in extracted})
 
 
 def test_english_needs_no_words():
-    assert protocol.translations(*HOSTS) == {"lang": "en", "words": {}}
+    assert protocol.translations(*HOSTS) == {"lang": "en", "names": {"en": "English", "zh": "中文"}, "words": {}}

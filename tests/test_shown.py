@@ -12,7 +12,7 @@ from gdviz.core.optimisers import OPTIMISERS
 from gdviz.scenes.path_marks import clearest_rows
 from gdviz.scenes.picture import Window
 from gdviz.scenes.plotly_parts import pack_near, within_reach
-from gdviz.scenes.still import strokes
+from gdviz.scenes.still import placed, strokes_of
 from tests.conftest import example
 from tests.driver import Driver, scene_of, unpack
 
@@ -161,6 +161,10 @@ def test_a_label_rests_away_from_the_lines_between_other_paths_points():
     own = np.array([[-0.9, 0.9], [0, 0.01], [0.6, 0.4], [0.9, -0.9]])
     across = np.array([[-0.9, 0], [0.9, 0]])
     assert clearest_rows([own, across], Window(np.zeros(2), np.ones(2)))[0] == 2
+
+
+def strokes(tracks, panel):
+    return [one for mark, at in placed(tracks, panel) if not mark.get("hold") for one in strokes_of(mark, at, panel)]
 
 
 def test_a_still_boundary_is_where_the_score_is_zero():

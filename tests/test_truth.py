@@ -9,7 +9,6 @@ import pytest
 from pytest import approx
 
 import gdviz
-from gdviz.analysis.fixes import find_fix
 from gdviz.analysis.plan import make_plan
 from gdviz.analysis.rates import automatic_rate, automatic_steps
 from gdviz.analysis.verdict import Verdict
@@ -72,8 +71,8 @@ def test_a_fit_is_judged_by_the_spread_of_y_and_given_enough_steps(offset):
         ("100abs(y-x^2) + (1-x)^2", {"start": (0.5, 0.25), "lr": 1e-6}, "unfinished"),
         ("1e9(y-x^2)^2 + (1-x)^2", {"start": (0.9, 0.8), "lr": 1e-10}, "unfinished"),
         ("x^2 + exp(-y)", {"start": (1, 20), "lr": 0.1}, "unfinished"),
-        ("exp(x)", {"start": 2, "lr": 200}, "stalled (level ground)"),
-        ("abs(x) - abs(x-1)", {"start": 3}, "stalled (level ground)"),
+        ("exp(x)", {"start": 2, "lr": 200}, "stalled (plateau)"),
+        ("abs(x) - abs(x-1)", {"start": 3}, "stalled (plateau)"),
         ("x^2 - y^6", {"start": (1, 0)}, "stalled (saddle)"),
         ("xy", {}, "stalled (saddle)"),
         ("x^4 - 2x^2 + x/2", {"start": 2}, "converged (local minimum)"),
@@ -232,7 +231,7 @@ def test_the_cheapest_cure_is_offered():
 
 def test_without_scaling_a_long_cure_is_worked_out():
     run = gdviz.descend(gdviz.LeastSquares([20, 30, 40, 50], [7, 9, 10, 13]), lr=0.01)
-    fix = finish(find_fix(gdviz.diagnose(run), scalable=False))
+    fix = finish(gdviz.diagnose(run).fixing(scalable=False))
     assert (set(fix.changes), fix.apply(run).status) == ({"lr", "steps"}, "converged")
 
 

@@ -1,12 +1,15 @@
-"""The noise of mini-batch steps, and whether it explains all of a run's remaining error."""
+"""The noise of mini-batches or of a noisy gradient, and whether it explains all of a run's remaining error."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from gdviz.analysis import rates
+from gdviz.analysis import critical_points, rates
 from gdviz.analysis.plan import Plan
-from gdviz.analysis.record import WINDOW, Record
+from gdviz.analysis.record import MAX_LOOKAHEAD, WINDOW, Record
 from gdviz.checks import Array, Rows
 from gdviz.core.problem import Problem
+from gdviz.memo import memoised
 from gdviz.numerics.features import sample
 
 FEWEST_STEPS = 12  # Fewer cannot show a noise floor.
@@ -16,6 +19,9 @@ CROSSINGS = 4  # A run that has crossed the optimum this often recently is no lo
 SHRINKING = 3  # An error that falls this many times from one quarter of a run to the next is not yet noise.
 NOT_FALLING = 0.8  # One that keeps this share has stopped falling.
 SLIGHT = 0.01  # A loss within this share of the best is a good fit, even if a flat line is nearly as good.
+MOSTLY = 2  # Noise is the main cause of the movement if the steps spread this many times further with it.
+NO_HILL = 0.01  # A rise of this share of the fall is no hill: a straight line may cut the corner of a curved valley.
+AROUND = 2  # A run hovers around a minimum that is within this many standard deviations of its mean position.
 
 
 def last_steps(record: Record, share: float) -> Rows:
@@ -95,3 +101,35 @@ def _noise_free_error(record: Record, bottom: Array) -> Array:
     values = record.problem.curvature(bottom)[0] * record.problem.surface.batch_share(usual_size)
     rate_curvatures = record.rate_at(np.linspace(0, steps, 32))[:, None] * values
     return np.exp(steps * rates.log_contraction(plan, rate_curvatures).real.max(axis=0).mean(axis=0))
+
+
+@memoised
+def added_noise_dominates(record: Record) -> bool:
+    """Whether the recent steps spread far more widely than the same steps do when they are taken with no noise."""
+    plan = replace(record.plan, noise=0.0)
+    first = max(0, record.steps - int(MAX_LOOKAHEAD / plan.effort))
+    if not record.plan.noise or record.steps - first < FEWEST_STEPS:
+        return False
+    noisy, rates = record.points[first:], np.outer(record.rates[first:], np.ones(len(plan.start)))
+    exact = np.array([step[0] for step in plan.updates_from(noisy[0], plan.optimiser.start(noisy[0]), rates)])
+    with_noise, without = (np.linalg.norm(path[len(path) // 2 :].std(axis=0)) for path in (noisy, exact))
+    return bool(with_noise > MOSTLY * without)
+
+
+@memoised
+def hovered_minimum(record: Record) -> Array | None:
+    """The minimum that noise has kept a run around for its second half, if there is one."""
+    if not added_noise_dominates(record):
+        return None
+    problem, recent = record.problem, record.points[record.steps // 2 :]
+    centre, box = recent.mean(axis=0), AROUND * recent.std(axis=0)
+    minimum = record.plan.bottom
+    if minimum is None or not problem.surface.convex or not problem.surface.unique:
+        minimum = critical_points.nearby_minimum(problem, centre, box / AROUND)
+    if minimum is None or (abs(minimum - centre) > box).any():
+        return None
+    # From a point in the same valley, the loss falls all the way to the minimum. On a flat floor, a run only wanders.
+    edges = recent[np.concatenate([recent.argmin(axis=0), recent.argmax(axis=0)])]
+    losses = problem.loss_at(np.linspace(edges, minimum, 16)[:-1])
+    changes = np.diff(losses, axis=0)
+    return minimum if changes.all() and (changes <= NO_HILL * np.ptp(losses)).all() else None

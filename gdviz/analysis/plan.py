@@ -113,9 +113,8 @@ class Plan:
         sentences = [text, ngettext("There is {size:,} parameter.", "There are {size:,} parameters.", size)]
         if batch:
             sentences.append(ngettext("Each batch has {batch:,} example.", "Each batch has {batch:,} examples.", batch))
-        raise InputError(
-            " ".join(sentences).format(rows=rows, size=size, batch=batch, most=self.max_steps, steps=steps)
-        )
+        message = " ".join(sentences)
+        raise InputError(message.format(rows=rows, size=size, batch=batch, most=self.max_steps, steps=steps))
 
     def preparing(self) -> Job[None]:
         """Do in advance every pass over the data that the verdict and the mini-batches need."""
@@ -133,10 +132,8 @@ class Plan:
         """Yield each point, gradient and optimiser state. `lr` is shaped like a point, or like a stack of points."""
         rates: Iterable[Array] = repeat(lr, steps + 1)  # NumPy multiplies by an array sooner than by a float.
         if self.schedule != CONSTANT:
-            shares = self.shares(steps)
-            rates = chain.from_iterable(
-                np.multiply.outer(shares[i : i + SLICE], lr) for i in range(0, steps + 1, SLICE)
-            )
+            shares, cuts = self.shares(steps), range(SLICE, steps + 1, SLICE)
+            rates = chain.from_iterable(np.multiply.outer(some, lr) for some in np.split(shares, cuts))
         points = np.broadcast_to(self.origin, lr.shape).copy()
         return self.updates_from(points, self.optimiser.start(points), rates)
 
@@ -164,17 +161,15 @@ def make_plan(
     batch_size: int | None = None,
     sampling: str = "shuffle",
     optimiser: Optimiser | str | None = None,
-    schedule: Schedule | None = None,
+    schedule: Schedule = CONSTANT,
     seed: int = 0,
     noise: float = 0,
 ) -> Plan:
     """Check the arguments of `descend` and fill in their defaults."""
     optimiser = _named(optimiser) if isinstance(optimiser, str) else optimiser or Plain()
-    schedule = schedule or CONSTANT
     for name, value, kind, example in (
         ("problem", problem, Problem, "Parabola"),
         ("optimiser", optimiser, Optimiser, "Momentum"),
-        ("schedule", schedule, Schedule, "CosineDecay"),
     ):
         if not isinstance(value, kind):
             message = _("{name} must be an object such as gdviz.{example}(), not {value!r}.")

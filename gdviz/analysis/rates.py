@@ -108,9 +108,8 @@ def quickest_rate(plan: Plan, bottom: Array, limit: float) -> float | None:
     values, directions = plan.problem.curvature(bottom)
     errors = (directions @ (plan.origin - bottom))[:, None] * directions
     logs = np.linspace(0, -40, 161)
-    to_shrink = logs[
-        plan.problem.surface.is_near(bottom + np.exp(logs)[:, None, None] * errors, bottom, plan.origin).argmax(0)
-    ]
+    is_near = plan.problem.surface.is_near(bottom + np.exp(logs)[:, None, None] * errors, bottom, plan.origin)
+    to_shrink = logs[is_near.argmax(0)]
     if not (far := to_shrink < 0).any():
         return None
     rates = np.append(1 / values[far], limit / (1 + np.geomspace(1e-8, 1e3, 300)))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from gdviz.analysis.critical_points import is_kink
 from gdviz.analysis.plan import SLICE, Plan
-from gdviz.checks import Array
+from gdviz.checks import Array, Rows
 from gdviz.core.fit import as_fit
 from gdviz.core.problem import Problem
 from gdviz.core.schedules import CONSTANT
@@ -63,6 +63,12 @@ class Record:
         path = self.problem.to_params(self.points)
         path[0] = self.plan.start
         return path
+
+    def params_at(self, steps: Rows) -> Array:
+        """The same at some steps. The start is as it was given, with no rounding from scaling it."""
+        params = self.problem.to_params(self.points[steps])
+        params[steps == 0] = self.plan.start
+        return params
 
     @property
     def params(self) -> Array:

@@ -12,7 +12,7 @@ from gdviz.analysis.line_scan import left_domain
 from gdviz.analysis.plan import Plan, usable
 from gdviz.analysis.record import Record
 from gdviz.analysis.status import arrival, divergence, judge
-from gdviz.analysis.verdict import Verdict
+from gdviz.analysis.verdict import ENDINGS, Verdict
 from gdviz.core.problem import Problem
 from gdviz.formula.function import Mismatch
 from gdviz.i18n import _, ngettext
@@ -39,7 +39,7 @@ class Run(Record):
     @property
     def status(self) -> str:
         """One of converged, hovering, stalled, unfinished and diverged. It is a key, so it is not translated."""
-        return self.verdict.status
+        return ENDINGS[self.verdict.kind].status
 
     @property
     def diverged(self) -> bool:
@@ -49,7 +49,7 @@ class Run(Record):
     @property
     def outcome(self) -> str:
         """The status for display, with detail where that helps, as in "stalled (saddle)"."""
-        return self.verdict.outcome
+        return _(ENDINGS[self.verdict.kind].outcome or self.status)
 
     @cached_property
     def decided_at(self) -> int:

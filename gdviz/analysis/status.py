@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdviz.analysis import critical_points, gradient_noise, line_scan, noise, rates
+from gdviz.analysis import critical_points, line_scan, noise, rates
 from gdviz.analysis.critical_points import is_parabolic
 from gdviz.analysis.plan import SLICE, Plan, usable
 from gdviz.analysis.record import WINDOW, Record
@@ -36,7 +36,7 @@ def judge(record: Record) -> Verdict:
         return found
     if found and found.minimum is None and _settles_near(record, end):
         return found
-    if plan.noise and gradient_noise.hovered_minimum(record) is not None:
+    if plan.noise and noise.hovered_minimum(record) is not None:
         return Verdict("gradient noise")
     if noise.is_hovering(record):
         return Verdict("noise floor")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gdviz.analysis import rates
-from gdviz.analysis.fixes import reducing_overfitting
 from gdviz.analysis.fixes.changes import NO_CHANGE, Fix, change, lowest, use_rate
+from gdviz.analysis.fixes.fit_quality import reducing_overfitting
 from gdviz.analysis.generalisation import FEWEST, WORTHWHILE, Cases, validation_rows
 from gdviz.analysis.plan import make_plan
 from gdviz.analysis.run import Run, recording

@@ -1,28 +1,75 @@
 """The ways in which a run can end, and the words for each."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from gdviz.checks import Array
 from gdviz.i18n import N_, _
 
-TRAINING = {  # How a network's training can end, with the status and the reason for each.
-    N_("diverged"): ("diverged", N_("The loss has risen far above its first value.")),
-    N_("too short"): ("unfinished", N_("The run is too short to show a trend.")),
-    N_("still learning"): ("unfinished", N_("The loss was still falling in the last quarter of the run.")),
-    N_("oscillating"): ("unfinished", N_("The loss went up and down in the last quarter of the run.")),
-    N_("levelled off"): ("converged", N_("The loss changed little in the last quarter of the run.")),
-    N_("identical units"): ("stalled", N_("All the units of a hidden layer have the same weights.")),
-    N_("dead units"): ("stalled", N_("Most ReLU units of a hidden layer give 0 for every example.")),
-    N_("saturated"): ("stalled", N_("Most outputs of a hidden layer are on the flat ends of the activation function.")),
-    N_("vanishing gradients"): ("stalled", N_("Very little of the gradient reaches the first layer.")),
+
+class Ending(NamedTuple):
+    """`outcome` is shown in place of the status, where there is more to say."""
+
+    status: str
+    reason: str
+    outcome: str = ""
+
+
+CONVERGED, HOVERING, STALLED = N_("converged"), N_("hovering"), N_("stalled")
+UNFINISHED, DIVERGED = N_("unfinished"), N_("diverged")
+STATUSES = (CONVERGED, HOVERING, STALLED, UNFINISHED, DIVERGED)
+_NOT_AT_REST = N_("unfinished (not at rest)")
+# fmt: off
+ENDINGS = {
+    "optimum": Ending(CONVERGED, N_("It is within 0.1% of the exact answer, and stays there.")),
+    "tie": Ending(CONVERGED, N_("It reached one of many equally good answers."), N_("converged (one of many)")),
+    "minimum": Ending(CONVERGED, N_("It has converged to a minimum.")),
+    "local minimum": Ending(CONVERGED, N_("It has converged to a local minimum, and the loss is lower elsewhere."),
+        N_("converged (local minimum)")),
+    "noise floor": Ending(HOVERING,
+        N_("It is near the minimum, and keeps moving because each batch gives a different gradient.")),
+    "gradient noise": Ending(HOVERING, N_("It is near a minimum, where the noise in each gradient keeps it moving.")),
+    "domain": Ending(STALLED, N_("The next step would leave the function's domain, where it has no value."),
+        N_("stalled (edge of domain)")),
+    "saddle": Ending(STALLED, N_("The gradient has vanished at a saddle point, which is not a minimum."),
+        N_("stalled (saddle)")),
+    "maximum": Ending(STALLED, N_("The gradient has vanished at a maximum."), N_("stalled (maximum)")),
+    "plateau": Ending(STALLED, N_("The gradient has vanished on a plateau (a flat region), which is not a minimum."),
+        N_("stalled (plateau)")),
+    "singular": Ending(STALLED, N_(
+        "The Hessian is singular: the loss has a slope but no curvature in some direction, so Newton's method "
+        "has no step."), N_("stalled (singular Hessian)")),
+    "no step": Ending(STALLED, N_("The line search found no step against the gradient that lowers the loss."),
+        N_("stalled (no step helps)")),
+    "tol": Ending(STALLED, N_("A step changed the loss by less than tol before the run had converged."),
+        N_("stalled (tol)")),
+    "passing": Ending(UNFINISHED, N_("It is at a minimum now, but more steps would move it away."), _NOT_AT_REST),
+    "coasting": Ending(UNFINISHED,
+        N_("It has reached a minimum where the loss is flat, and momentum is still moving it."), _NOT_AT_REST),
+    "separable": Ending(UNFINISHED,
+        N_("The classes are separable, so there is no minimum: larger weights always give a lower loss."),
+        N_("unfinished (separable)")),
+    "steps": Ending(UNFINISHED, N_("It used all its steps before it converged.")),
+    "exploded": Ending(DIVERGED, N_("Each step overshoots more than the last, so the run grows without bound.")),
+    "blew up": Ending(DIVERGED,
+        N_("Each step overshot more than the last, and the learning rate decayed too late for the run to recover.")),
+    "no minimum": Ending(DIVERGED,
+        N_("The function has no minimum in this direction: it keeps decreasing, and so does the run's loss."),
+        N_("diverged (no minimum)")),
 }
-STATUSES = {
-    N_("converged"): ("optimum", "tie", "minimum", "local minimum"),
-    N_("hovering"): ("noise floor", "gradient noise"),
-    N_("stalled"): ("domain", "saddle", "maximum", "plateau", "singular", "no step", "tol"),
-    N_("unfinished"): ("passing", "coasting", "separable", "steps"),
-    N_("diverged"): ("exploded", "blew up", "no minimum"),
+# fmt: on
+TRAINING = {  # A network's training has endings of its own, which are shown by these names.
+    N_("diverged"): (DIVERGED, N_("The loss has risen far above its first value.")),
+    N_("too short"): (UNFINISHED, N_("The run is too short to show a trend.")),
+    N_("still learning"): (UNFINISHED, N_("The loss was still falling in the last quarter of the run.")),
+    N_("oscillating"): (UNFINISHED, N_("The loss went up and down in the last quarter of the run.")),
+    N_("levelled off"): (CONVERGED, N_("The loss changed little in the last quarter of the run.")),
+    N_("identical units"): (STALLED, N_("All the units of a hidden layer have the same weights.")),
+    N_("dead units"): (STALLED, N_("Most ReLU units of a hidden layer give 0 for every example.")),
+    N_("saturated"): (STALLED, N_("Most outputs of a hidden layer are on the flat ends of the activation function.")),
+    N_("vanishing gradients"): (STALLED, N_("Very little of the gradient reaches the first layer.")),
 }
+ENDINGS |= {kind: Ending(status, reason, kind) for kind, (status, reason) in TRAINING.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,65 +81,5 @@ class Verdict:
     lower: Array | None = None
 
     @property
-    def status(self) -> str:
-        if self.kind in TRAINING:
-            return TRAINING[self.kind][0]
-        return next(status for status, kinds in STATUSES.items() if self.kind in kinds)
-
-    @property
-    def outcome(self) -> str:
-        """The translated status, followed by the kind of ending where that says more."""
-        if self.kind in TRAINING:
-            return _(self.kind)
-        return {
-            "tie": _("converged (one of many)"),
-            "local minimum": _("converged (local minimum)"),
-            "domain": _("stalled (edge of domain)"),
-            "saddle": _("stalled (saddle)"),
-            "maximum": _("stalled (maximum)"),
-            "plateau": _("stalled (level ground)"),
-            "singular": _("stalled (singular Hessian)"),
-            "no step": _("stalled (no step helps)"),
-            "separable": _("unfinished (separable)"),
-            "tol": _("stalled (tol)"),
-            "passing": _("unfinished (not at rest)"),
-            "coasting": _("unfinished (not at rest)"),
-            "no minimum": _("diverged (no minimum)"),
-        }.get(self.kind, _(self.status))
-
-    @property
     def reason(self) -> str:
-        """A sentence that says why the run has its status."""
-        if self.kind in TRAINING:
-            return _(TRAINING[self.kind][1])
-        return {
-            "optimum": _("It is within 0.1% of the exact answer, and stays there."),
-            "tie": _("It reached one of many equally good answers."),
-            "minimum": _("It has converged to a minimum."),
-            "local minimum": _("It has converged to a local minimum, and the loss is lower elsewhere."),
-            "noise floor": _("It is near the minimum, and keeps moving because each batch gives a different gradient."),
-            "gradient noise": _("It is near a minimum, where the noise in each gradient keeps it moving."),
-            "domain": _("The next step would leave the function's domain, where it has no value."),
-            "saddle": _("The gradient has vanished at a saddle point, which is not a minimum."),
-            "maximum": _("The gradient has vanished at a maximum."),
-            "plateau": _("The gradient has vanished on a plateau (a flat region), which is not a minimum."),
-            "singular": _(
-                "The Hessian is singular: the loss has a slope but no curvature in some direction, so Newton's method "
-                "has no step."
-            ),
-            "no step": _("The line search found no step against the gradient that lowers the loss."),
-            "separable": _(
-                "The classes are separable, so there is no minimum: larger weights always give a lower loss."
-            ),
-            "tol": _("A step changed the loss by less than tol before the run had converged."),
-            "passing": _("It is at a minimum now, but more steps would move it away."),
-            "coasting": _("It has reached a minimum where the loss is flat, and momentum is still moving it."),
-            "steps": _("It used all its steps before it converged."),
-            "exploded": _("Each step overshoots more than the last, so the run grows without bound."),
-            "blew up": _(
-                "Each step overshot more than the last, and the learning rate decayed too late for the run to recover."
-            ),
-            "no minimum": _(
-                "The function has no minimum in this direction: it keeps decreasing, and so does the run's loss."
-            ),
-        }[self.kind]
+        return _(ENDINGS[self.kind].reason)

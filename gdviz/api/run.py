@@ -1,12 +1,13 @@
-"""`descend`, and the run that it returns. The plotting libraries and the player load only when they are used."""
+"""`descend`, the run that it returns, and `diagnose`. Plots and the player load only when they are used."""
 
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
 from gdviz import checks
+from gdviz.analysis import diagnosis
 from gdviz.analysis import run as analysis
 from gdviz.analysis.plan import MAX_STEPS, make_plan
 from gdviz.analysis.rates import automatic_rate
@@ -53,7 +54,7 @@ class Run(analysis.Run, Showable):
 
     def table(self) -> "DataFrame":
         """Every step, as a pandas table."""
-        from gdviz.exports.report import table_of
+        from gdviz.exports.steps import table_of
 
         return table_of(self)
 
@@ -97,3 +98,12 @@ def descend(
     if run.mismatch:
         warnings.warn(analysis.describe_mismatch(run.mismatch), stacklevel=2)
     return run
+
+
+def diagnose(run: Any, validation: Any = None) -> Any:
+    """Explain a run, or else the losses in order, with or without the validation losses."""
+    if isinstance(run, analysis.Run):
+        return diagnosis.diagnose(run)
+    from gdviz.analysis.checking import diagnose_curve  # Loaded only for those who use it.
+
+    return diagnose_curve(run, validation)

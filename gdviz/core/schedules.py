@@ -72,13 +72,12 @@ class CosineDecay(Schedule):
 class Warmup(Schedule):
     """rate × min(1, (t + 1) / steps), by default for a tenth of the run. The schedule `then` has the other steps."""
 
+    title = N_("Warm-up")
     steps: float | None = None
     then: Schedule | None = None
 
     def __post_init__(self) -> None:
         _check_length("steps", self.steps)
-        titles = {CosineDecay: N_("Warm-up, then cosine decay"), type(None): N_("Warm-up")}
-        object.__setattr__(self, "title", titles.get(type(self.then), N_("Warm-up, then another schedule")))
 
     @property
     def longest(self) -> float:
@@ -106,6 +105,14 @@ class Listed(Schedule):
 
     def share(self, step: Array, total: int) -> Array:
         return np.frombuffer(self.factors).take(step.astype(int), mode="clip")
+
+
+def schedule_title(schedule: Schedule) -> str:
+    """Its name in English, with that of whatever follows a warm-up."""
+    if isinstance(schedule, Warmup) and schedule.then:
+        is_cosine = isinstance(schedule.then, CosineDecay)
+        return N_("Warm-up, then cosine decay") if is_cosine else N_("Warm-up, then another schedule")
+    return schedule.title
 
 
 def as_schedule(given: Schedule | Callable[[int], float] | str | None, steps: int) -> Schedule:

@@ -126,9 +126,8 @@ def _run_again(exercises: Sequence[Slide], student: str, lines: Sequence[HandIn]
 
 def _trimmed(slide: Slide, answer: Overlay) -> Overlay:
     """A link has no end mark, so the words after it run on into its last value. Keep as much of that as is a value."""
-    assert slide.exercise
     pairs = dict(reversed(answer.pairs))
-    for name in pairs.keys() & set(slide.exercise.change):
+    for name in pairs.keys() & set(slide.changeable):
         for length in range(min(len(pairs[name]), _LONGEST_VALUE), 0, -1):
             with suppress(InputError):
                 slide.saved.read({name: pairs[name][:length]})

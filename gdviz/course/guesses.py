@@ -6,13 +6,12 @@ from contextlib import suppress
 import numpy as np
 
 from gdviz.checks import Array, InputError
-from gdviz.course.settings import GUESS
-from gdviz.course.slides import TARGETS, Slide
+from gdviz.course.slides import GUESS, TARGETS, Slide
 from gdviz.i18n import _
 from gdviz.number_format import format_number
 from gdviz.scenes.picture import Picture
 from gdviz.scenes.types import Look, Mark, Span
-from gdviz.settings.kinds import Numbers
+from gdviz.settings.kinds import Number, Numbers
 
 Guess = tuple[float, ...]  # A choice's position, a number, or the x and y of a click.
 
@@ -23,17 +22,14 @@ _GOOD = "@run2"
 
 
 def read_guess(slide: Slide, text: str) -> Guess:
-    question = slide.question
-    if not (question.choices or question.click or question.number is not None):
-        raise InputError(_("There is no such question to answer now."))
-    size = 2 if question.click else 1
-    if size == 1:
-        values = (Numbers().each.read(_(GUESS.label), text) or 0.0,)
-    else:
-        values = Numbers(fewest=size, most=size).read(_(GUESS.label), text) or ()
-    if len(values) != size or (question.choices and values[0] not in range(len(question.choices))):
-        raise InputError(_("There is no such question to answer now."))
-    return values
+    question, label = slide.question, _(GUESS.label)
+    if question.click and (place := Numbers(fewest=2, most=2).read(label, text)):
+        return place
+    if question.choices or question.number is not None:
+        value = Number().read(label, text) or 0.0
+        if not question.choices or value in range(len(question.choices)):
+            return (value,)
+    raise InputError(_("There is no such question to answer now."))
 
 
 def guess_in(slide: Slide, text: str) -> Guess:
@@ -61,12 +57,8 @@ def remark(slide: Slide, guess: Guess, picture: Picture | None) -> list[Span]:
     if (given == answer) if question.choices else (said == right):  # Two choices may have the same translation.
         return [{"text": _("You said {guess}, which is right.").format(guess=said), "colour": _GOOD}]
     if question.number is not None and abs(guess[0] - question.number) <= _CLOSE_NUMBER * abs(question.number):
-        return [
-            {
-                "text": _("You said {guess}, which is close: the answer is {right}.").format(guess=said, right=right),
-                "colour": _GOOD,
-            }
-        ]
+        text = _("You said {guess}, which is close: the answer is {right}.")
+        return [{"text": text.format(guess=said, right=right), "colour": _GOOD}]
     return [{"text": _("You said {guess}; the answer is {right}.").format(guess=said, right=right)}]
 
 

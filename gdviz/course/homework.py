@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 from urllib.parse import parse_qsl
 
 import numpy as np
@@ -10,14 +9,13 @@ import numpy as np
 from gdviz import cache
 from gdviz.analysis.diagnosis import diagnose
 from gdviz.checks import InputError
-from gdviz.course.settings import GOALS, LESSON, SLIDE, STUDENT, WORK
-from gdviz.course.slides import Slide
+from gdviz.course.slides import GOALS, LESSON, SLIDE, STUDENT, WORK, Slide
 from gdviz.i18n import N_, _
 from gdviz.number_format import format_apart
 from gdviz.page_parts.run_set import RunSet, build_runs, run_all, setting_conflicts
 from gdviz.settings.kinds import Overlay, write
 from gdviz.settings.run_settings import PRESENT
-from gdviz.settings.setting import Settings
+from gdviz.settings.setting import Settings, Values
 
 MET, NOT_MET = N_("goal met"), N_("not yet")
 _ENDS = {
@@ -34,7 +32,6 @@ _WANTED = {
     "unfinished": N_("It must still be moving at the last step."),
     "diverged": N_("It must diverge."),
 }
-Values = Mapping[str, Any]
 Records = Mapping[str, str]  # Every answer that has met a goal in this browser, for any student and any lesson file.
 
 
@@ -45,9 +42,8 @@ def plain_id(student: str) -> str:
 
 def numbers_for(slide: Slide, student: str) -> Values:
     """The settings that vary. They come from a hash, which no library's upgrade can change."""
-    assert slide.exercise
     texts = {}
-    for name, values in slide.exercise.vary.items():
+    for name, values in slide.varied.items():
         digest = hashlib.sha256(f"{plain_id(student)} {slide.lesson} {slide.number} {name}".encode()).digest()
         share = int.from_bytes(digest[:6]) / 2**48
         if isinstance(values[0], str):
@@ -62,23 +58,21 @@ def numbers_for(slide: Slide, student: str) -> Values:
 def text_for(slide: Slide, student: str) -> str:
     """A slide's text, translated. In an exercise, each {name} is then replaced by that student's value."""
     text = _(slide.text)
-    for name, value in numbers_for(slide, student).items() if slide.exercise else ():
+    for name, value in numbers_for(slide, student).items():
         text = text.replace(f"{{{name}}}", write(value).replace("-", "−"))
     return text
 
 
 def attempt(slide: Slide, student: str, chosen: Values) -> Settings:
     """The exercise with a student's numbers and, of all that they have chosen, only what they may change."""
-    assert slide.exercise
     own = slide.saved.with_values(numbers_for(slide, student))
-    allowed = {name: chosen[name] for name in slide.exercise.change if chosen.get(name) is not None}
+    allowed = {name: chosen[name] for name in slide.changeable if chosen.get(name) is not None}
     return own.with_values(allowed)
 
 
 def check_change(slide: Slide, values: Values) -> None:
     """Refuse a change to a locked setting, or one that would let the app choose."""
-    assert slide.exercise
-    declared, change = slide.saved.declared, slide.exercise.change
+    declared, change = slide.saved.declared, slide.changeable
     for name, value in values.items():
         if name not in change and name != PRESENT.name:
             message = _("In this exercise only these can be changed: {labels}.")
@@ -108,9 +102,8 @@ def shortfall(slide: Slide, run_set: RunSet) -> str:
 
 def answer_of(slide: Slide, settings: Settings) -> Overlay:
     """What is recorded of an attempt: which exercise it is, and the settings that the student may change."""
-    assert slide.exercise
     place = {LESSON.name: str(slide.lesson)} | ({SLIDE.name: str(slide.number)} if slide.number > 1 else {})
-    texts = {name: write(settings[settings.declared[name]]) for name in slide.exercise.change}
+    texts = {name: write(settings[settings.declared[name]]) for name in slide.changeable}
     return Overlay(tuple((name, text) for name, text in (place | texts).items() if text))
 
 
@@ -121,8 +114,7 @@ def is_answer_to(slide: Slide, answer: Overlay) -> bool:
 
 def values_in(slide: Slide, answer: Overlay) -> Values:
     """An answer's values, of the settings that the exercise lets be changed."""
-    assert slide.exercise
-    return slide.saved.read({name: text for name, text in answer.pairs if name in slide.exercise.change})
+    return slide.saved.read({name: text for name, text in answer.pairs if name in slide.changeable})
 
 
 def fault_in(slide: Slide, student: str, answer: Overlay) -> str:
@@ -150,9 +142,8 @@ def best_answer(slide: Slide, student: str, given: Iterable[Overlay], records: R
     own = _record_key(slide, student)
     keys = sorted((key for key in records if key.split(" ")[:3] == own.split(" ")[:3]), key=lambda key: key != own)
     kept = [Overlay(tuple(parse_qsl(records[key]))) for key in keys]
-    return next(
-        (one for one in (*given, *kept) if is_answer_to(slide, one) and not fault_in(slide, student, one)), None
-    )
+    own_answers = (one for one in (*given, *kept) if is_answer_to(slide, one))
+    return next((one for one in own_answers if not fault_in(slide, student, one)), None)
 
 
 def with_answers(course: Sequence[Slide], position: Settings, given: Sequence[Overlay], records: Records) -> Settings:

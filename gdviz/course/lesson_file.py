@@ -14,8 +14,7 @@ from gdviz.analysis.diagnosis import CASES
 from gdviz.analysis.verdict import STATUSES
 from gdviz.checks import InputError, one_of
 from gdviz.course.lesson_toml import ADDS, among, check_keys, placed, read_document, required_text
-from gdviz.course.settings import MOST_LESSONS, NO_POSITION
-from gdviz.course.slides import TARGETS, Exercise, Question, Slide
+from gdviz.course.slides import MOST_LESSONS, NO_POSITION, TARGETS, Exercise, Question, Slide
 from gdviz.i18n import N_, _
 from gdviz.page_parts.page import Page
 from gdviz.page_parts.uploads import Upload
@@ -29,6 +28,10 @@ from gdviz.tables import limits
 MOST_EXERCISE_STEPS = 20_000  # Each attempt is marked at once, and a whole class's in one go.
 ADDED_IDS = 1000  # Shipped ids stay below this. It is added to those of a file that adds to the course, so none clash.
 _ADDED_UNIT = N_("More lessons")
+_NO_DATA = N_(
+    'the link is to an upload, which nobody else has. Put the file beside this one, and add data = "its name".'
+)
+_BAD_TARGET = N_('with click = "landscape", right must be "end", "step", "direction" or a place, such as "2.5, 3".')
 _LESSON_KEYS = {"title": str, "former_title": str, "unit": str, "id": int, "experiment": str, "then": list}
 _PART_KEYS = {
     **dict.fromkeys(("title", "link", "data", "question", "answer", "right", "along", "click", "code"), str),
@@ -70,24 +73,13 @@ def slides_of(document: dict[str, Any], path: Path, beside: Callable[[str], Uplo
     return slides
 
 
-def translatable_texts(path: Path) -> Iterator[str]:
-    """Each text of a lesson file that has a word in it, once, exactly as it is looked up when shown."""
-    texts = (text for one in read_lessons(path) for text in (one.unit, one.title, one.text, *one.question.choices))
-    return (text for text in dict.fromkeys(texts) if any(map(str.isalpha, text)))
-
-
 def _slides(part: dict[str, Any], lesson: dict[str, Any], beside: Callable[[str], Upload] | None) -> list[Slide]:
     """A question and its answer, or the one slide of an experiment or an exercise."""
     page, settings = read_link(required_text(part, "link"))
     upload = beside(required_text(part, "data")) if beside and "data" in part else None
     settings = _on_file(settings, required_text(part, "data"), upload) if upload else settings
     if beside and not upload and is_on_upload(settings):
-        raise InputError(
-            _(
-                "the link is to an upload, which nobody else has. Put the file beside this one, and add "
-                'data = "its name".'
-            )
-        )
+        raise InputError(_(_NO_DATA))
     stop, steps = checks.positive("stop", part["stop"]) if "stop" in part else 0, settings[STEPS]
     if steps is not None and stop > steps:
         raise InputError(_("stop is {stop:g}, but the link has steps={steps}.").format(stop=stop, steps=steps))
@@ -101,11 +93,9 @@ def _slides(part: dict[str, Any], lesson: dict[str, Any], beside: Callable[[str]
     if slide.exercise:
         return [replace(slide, text=required_text(part, "question"))]
     answer = replace(slide, text=required_text(part, "answer"))
-    return (
-        [answer]
-        if slide.experiment
-        else [replace(slide, text=required_text(part, "question"), is_question=True, plays=False), answer]
-    )
+    if slide.experiment:
+        return [answer]
+    return [replace(slide, text=required_text(part, "question"), is_question=True, plays=False), answer]
 
 
 def is_on_upload(settings: Settings) -> bool:
@@ -137,9 +127,7 @@ def _question(part: dict[str, Any]) -> Question:
     elif right and click != "landscape":
         raise InputError(_('right needs choices, or click = "landscape".'))
     elif right and not (right in TARGETS or _is_place(right)):
-        raise InputError(
-            _('with click = "landscape", right must be "end", "step", "direction" or a place, such as "2.5, 3".')
-        )
+        raise InputError(_(_BAD_TARGET))
     return Question(choices, right, part.get("number"), part.get("along", "") if "number" in part else "", click)
 
 

@@ -34,14 +34,18 @@ _WRONG_TABLE = N_("write [[lesson]] for a lesson and [[lesson.then]] for a furth
 _BACKSLASH = N_("a backslash between double quotes is an escape. Type the letter, such as θ, or use 'single quotes'.")
 
 
+def at_place(path: Path, lesson: int, part: int, cause: object) -> str:
+    sentence = _("{file}, part {part} of lesson {lesson}: {cause}")
+    return sentence.format(file=path.name, lesson=lesson, part=part, cause=cause)
+
+
 @contextmanager
 def placed(path: Path, lesson: int, part: int) -> Iterator[None]:
     """Say where in the file a mistake is."""
     try:
         yield
     except InputError as error:
-        message = _("{file}, part {part} of lesson {lesson}: {cause}")
-        raise InputError(message.format(file=path.name, lesson=lesson, part=part, cause=error)) from None
+        raise InputError(at_place(path, lesson, part, error)) from None
 
 
 def read_document(path: Path) -> dict[str, Any]:

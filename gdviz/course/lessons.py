@@ -6,8 +6,7 @@ from pathlib import Path
 
 from gdviz.course.lesson_file import read_lessons
 from gdviz.course.lesson_toml import ADDS, read_document
-from gdviz.course.settings import LESSON, SLIDE
-from gdviz.course.slides import Slide
+from gdviz.course.slides import LESSON, SLIDE, Slide
 from gdviz.folders import DATA
 from gdviz.page_parts.uploads import Uploads
 from gdviz.settings.setting import Settings

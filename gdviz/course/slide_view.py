@@ -9,17 +9,16 @@ import numpy as np
 from gdviz import cache
 from gdviz.course import guesses, homework, lessons
 from gdviz.course.handin import write_line
-from gdviz.course.settings import GUESS, STUDENT, WORK
-from gdviz.course.slides import PLAY, RULE, Slide
+from gdviz.course.slides import GUESS, PLAY, RULE, STUDENT, WORK, Slide
 from gdviz.course.state import CourseState
 from gdviz.glossary import meaning_of, with_glossary
 from gdviz.i18n import _
-from gdviz.page_parts.blocks import Button, Control, control
+from gdviz.page_parts.blocks import Action, Button, Control, control
 from gdviz.page_parts.page import Page
 from gdviz.page_parts.run_set import RunSet
-from gdviz.scenes import plotly_parts
-from gdviz.scenes.loss_plot import CURVES
+from gdviz.scenes.loss_plot import CURVES, time_axis
 from gdviz.scenes.picture import Picture, Plot
+from gdviz.scenes.plotly_parts import axis, padded
 from gdviz.scenes.tracks import Columns
 from gdviz.scenes.types import Mark, Scene, Span
 from gdviz.settings.setting import Part, Settings
@@ -71,14 +70,15 @@ def caption(slide: Slide, now: CourseState, picture: Picture | None) -> SlideVie
     unit = list(dict.fromkeys(one.lesson for one in course if one.unit == slide.unit))
     title = _(slide.title)
     if place is not None:
-        where = (_("{unit}, {index} of {count}") if slide.unit else _("Lesson {index} of {count}")).format(
-            unit=_(slide.unit), index=unit.index(slide.lesson) + 1, count=len(unit)
-        )
-        title = (_("{place} · predict") if slide.is_question else _("{place} · {title}")).format(
-            place=where, title=title
-        )
+        where = _("{unit}, {index} of {count}") if slide.unit else _("Lesson {index} of {count}")
+        where = where.format(unit=_(slide.unit), index=unit.index(slide.lesson) + 1, count=len(unit))
+        whole = _("{place} · predict") if slide.is_question else _("{place} · {title}")
+        title = whole.format(place=where, title=title)
     if picture and place is not None and _has_formula(now.inner.settings):  # The page's own box for it is hidden.
         title = f"{title} · {picture.problem.loss_name} = {picture.title}"
+    if changed and not slide.is_question:
+        title = _("{title} · about the run before you changed it").format(title=_(slide.title))
+    restore: Action = {"kind": "open", "address": slide.address} if place is None else {"kind": "turn", "by": 0}
     is_last = place is not None and all(one.lesson != slide.lesson for one in course[place + 1 :])
     done = is_last and (not slide.exercise or any(homework.is_answer_to(slide, one) for one in position[WORK]))
     asked = slide.question.choices if slide.is_question else ()
@@ -86,19 +86,14 @@ def caption(slide: Slide, now: CourseState, picture: Picture | None) -> SlideVie
     return {
         "place": place,
         "count": len(course),
-        "title": _("{title} · about the run before you changed it").format(title=_(slide.title))
-        if changed and not slide.is_question
-        else title,
+        "title": title,
         "text": with_glossary(homework.text_for(slide, position[STUDENT])),
         "question": slide.is_question,
         "exercise": bool(slide.exercise),
         "plays": slide.plays,
         "stop": slide.stop,
         "changed": changed,
-        "restore": Button(
-            label=_("restore"),
-            action={"kind": "open", "address": slide.address} if place is None else {"kind": "turn", "by": 0},
-        ),
+        "restore": Button(label=_("restore"), action=restore),
         "plot": slide.question.click or next(iter(telling), ""),
         "hides": [part for part in (PLAY, RULE) if slide.controls is not None and part not in slide.controls],
         "choices": [Button(label=_(text), action={"kind": "guess", "text": str(i)}) for i, text in enumerate(asked)],
@@ -125,7 +120,7 @@ def staged(slide: Slide, position: Settings, run_set: RunSet, picture: Picture, 
         elif not slide.is_question and not slide.exercise and plot.name in (question.click, question.along):
             is_own_run = not _is_changed(slide, run_set.page, run_set.settings)
             plot.marks = [*plot.marks, *guesses.marks(slide, guess, picture, is_own_run)]
-        if slide.exercise and "start" not in slide.exercise.change:
+        if slide.exercise and "start" not in slide.changeable:
             plot.click, plot.start, plot.line = "", None, None
     return shown
 
@@ -148,18 +143,11 @@ def _unmarked(plot: Plot) -> Plot:
 def _blank_loss(plot: Plot, run_set: RunSet, picture: Picture) -> Plot:
     """Axes that follow from the start alone, since a range that fitted the run would say how it ends."""
     first, steps = float(picture.focus.run.loss[0]), max(run_set.focus.steps, 1)
-    epochs = max(float(config.plan.rows_seen(np.array(steps))) for config in run_set.configs) / max(
-        picture.problem.rows, 1
-    )
-    end = epochs if picture.in_epochs else steps
-    x_axis = plotly_parts.axis(_("epochs") if picture.in_epochs else _("step"), -0.02 * end, 1.04 * end)
-    low, high = (
-        (0, 1.1 * first) if picture.problem.rows and first > 0 else (first - abs(first) - 1, first + abs(first) + 1)
-    )
-    layout = {
-        "xaxis": x_axis,
-        "yaxis": plotly_parts.axis(_(picture.problem.loss_name), *plotly_parts.padded(low, high, 0.03)),
-    }
+    seen = max(float(config.plan.rows_seen(np.array(steps))) for config in run_set.configs)
+    x_axis = time_axis(picture, seen / picture.problem.rows if picture.in_epochs else steps)
+    reach = abs(first) + 1
+    low, high = (0, 1.1 * first) if picture.problem.rows and first > 0 else (first - reach, first + reach)
+    layout = {"xaxis": x_axis, "yaxis": axis(_(picture.problem.loss_name), *padded(low, high, 0.03))}
     place = {"x": np.zeros(1), "y": np.array([first])}
     marks = [track.mark("point", place, size=6) for track in picture.tracks]
     return Plot("loss", _(CURVES["linear"]), layout, "blank", cache.Key.of(plot="blank"), marks, weight=plot.weight)

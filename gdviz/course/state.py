@@ -20,7 +20,7 @@ from urllib.parse import parse_qsl
 from gdviz import checks, state
 from gdviz.checks import InputError
 from gdviz.course import drafts, guesses, homework, lessons
-from gdviz.course.settings import (
+from gdviz.course.slides import (
     DRAFT,
     EXPERIMENT,
     GOALS,
@@ -30,16 +30,16 @@ from gdviz.course.settings import (
     SLIDE,
     STUDENT,
     WORK,
+    Slide,
     read_position,
     with_position,
 )
-from gdviz.course.slides import Slide
 from gdviz.i18n import _
 from gdviz.page_parts.blocks import Action
 from gdviz.page_parts.uploads import Uploads
 from gdviz.pages.catalogue import split_address
 from gdviz.settings.run_settings import PRESENT
-from gdviz.settings.setting import Settings
+from gdviz.settings.setting import Settings, Values
 from gdviz.state import Outcome, State
 
 
@@ -226,7 +226,7 @@ def _as_student(now: CourseState, slide: Slide, student: str, uploads: Uploads) 
     return _marked(now, slide, homework.values_in(slide, answer) if answer else {}, uploads)
 
 
-def _marked(now: CourseState, slide: Slide, chosen: homework.Values, uploads: Uploads) -> Outcome[CourseState]:
+def _marked(now: CourseState, slide: Slide, chosen: Values, uploads: Uploads) -> Outcome[CourseState]:
     """The exercise with what the student has chosen, and with every goal that they have met on record."""
     student, course = now.position[STUDENT], lessons.course()
     settings = homework.attempt(slide, student, chosen).with_values(now.inner.settings.values([PRESENT]))

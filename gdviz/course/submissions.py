@@ -88,12 +88,8 @@ class Submissions:
     def agreement(self) -> tuple[Counter[int], int]:
         """For each column, how many rows match the student ID in their hand-in line; and how many rows have one."""
         rows = [row for row in self.rows if row.lines]
-        return Counter(
-            column
-            for row in rows
-            for column, cell in enumerate(row.cells)
-            if cell and any(same_id(cell, line.student) for line in row.lines)
-        ), len(rows)
+        cells = ((column, cell, row.lines) for row in rows for column, cell in enumerate(row.cells) if cell)
+        return Counter(at for at, cell, lines in cells if any(same_id(cell, one.student) for one in lines)), len(rows)
 
 
 def same_id(one: str, other: str) -> bool:

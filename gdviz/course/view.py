@@ -9,7 +9,7 @@ from gdviz import view
 from gdviz.analysis.run import Run
 from gdviz.checks import InputError
 from gdviz.course import home_contents, homework, lessons, slide_view
-from gdviz.course.settings import LESSON, WORK
+from gdviz.course.slides import LESSON, WORK
 from gdviz.course.state import CourseState
 from gdviz.i18n import _
 from gdviz.jobs import Progress, quietly
@@ -87,11 +87,8 @@ def sliders_of(now: CourseState, run_set: RunSet | None, picture: Picture | None
     """The sliders that the lesson allows. In an exercise, a setting with no slider gets a control of its own kind."""
     sliders, slide = view.sliders_of(run_set, picture), now.slide
     if run_set and slide and slide.exercise:
-        named = {one["name"]: one for one in sliders}
-        own = [
-            named.get(name) or control(run_set.settings.declared[name], run_set.settings)
-            for name in slide.exercise.change
-        ]
+        named, settings = {one["name"]: one for one in sliders}, run_set.settings
+        own = [named.get(name) or control(settings.declared[name], settings) for name in slide.changeable]
         return [{**one, "automatic": None} if "automatic" in one else one for one in own]
     if slide and slide.controls is not None:
         return [one for one in sliders if (RATE.name if "automatic" in one else one["name"]) in slide.controls]

@@ -1,14 +1,24 @@
-"""A figure as a small SVG picture with no help from Plotly. It needs no script, so it outlives a notebook's kernel."""
+"""Still pictures as SVG, for where Plotly cannot run: a notebook with no kernel, and the home page's cards."""
 
+import base64
+from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
 
 import numpy as np
 
+from gdviz.checks import Array
 from gdviz.exports.figure import FONT, FONT_SIZE, LEGEND_KEY, LINE
 from gdviz.exports.figure_axes import Axis
 from gdviz.exports.figure_text import plain, width_of
-from gdviz.scenes.still import Stroke, colour_of, svg_path
-from gdviz.scenes.types import Plotly
+from gdviz.scenes.still import Stroke, colour_of, placed, strokes_of
+from gdviz.scenes.tracks import Track
+from gdviz.scenes.types import Panel, Plotly
+
+_XMLNS = 'xmlns="http://www.w3.org/2000/svg"'
+_WIDTH, _HEIGHT = 240, 100  # Of a thumbnail.
+_COLOURS, _GREY = ("#d9620f", "#2b8fd0", "#0f9f78"), "#8a97a8"  # These show on both light and dark pages.
+_THIN = 1.5  # Only contour lines are thinner.
 
 
 @np.errstate(all="ignore")
@@ -38,10 +48,31 @@ def svg(figure: Plotly) -> str:
         is_label = "bgcolor" in note
         parts.append(_text(note["text"], left, top + (4 if is_label else 13), f"{look} {halo if is_label else ''}"))
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
+        f'<svg {_XMLNS} width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
         f'font-family="{FONT}" font-size="{FONT_SIZE}" fill="{colour_of("@ink")}">'
         f'<rect width="100%" height="100%" rx="6" fill="{colour_of("@paper")}"/>{"".join(parts)}{_legend(figure)}</svg>'
     )
+
+
+@np.errstate(all="ignore")
+def thumbnail(tracks: Sequence[Track], panel: Panel) -> str:
+    """The last frame of one plot, with no axes or text. Only the runs are in colour."""
+    x_axis, y_axis = Axis(panel["layout"]["xaxis"], 0, _WIDTH), Axis(panel["layout"]["yaxis"], _HEIGHT, 0)
+    colours = {colour_of(track.colour): colour for track, colour in zip(tracks, _COLOURS, strict=False)}
+    marks, shapes = placed({track.name: track.columns for track in tracks}, panel), []
+    for stroke in (one for mark, at in marks if not mark.get("hold") for one in strokes_of(mark, at, panel)):
+        x, y = x_axis.pixels(stroke.x), y_axis.pixels(stroke.y)
+        if stroke.width < _THIN and not stroke.radius:  # Contour lines go on far beyond the plot.
+            x = np.where(np.maximum(abs(x / _WIDTH - 0.5), abs(y / _HEIGHT - 0.5)) < 0.6, x, np.nan)
+        colour = colours.get(stroke.colour, _GREY)
+        shapes.append(
+            _svg_path(replace(stroke, colour=colour, width=0.8 * stroke.width, radius=stroke.radius / 2), x, y)
+        )
+    return f'<svg {_XMLNS} viewBox="0 0 {_WIDTH} {_HEIGHT}" fill="none" stroke-linecap="round">{"".join(shapes)}</svg>'
+
+
+def image(svg: str, alt: str = "") -> str:
+    return f'<img alt="{escape(alt)}" src="data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}">'
 
 
 def _text(markup: str, x: float, y: float, look: str = "") -> str:
@@ -63,6 +94,28 @@ def _frame(box: str, x: Axis, y: Axis, across: Plotly, up: Plotly) -> str:
     ])  # fmt: skip
 
 
+def _svg_path(stroke: Stroke, x: Array, y: Array) -> str:
+    """The stroke through these pixels, each written once. A solid dot is a line of no length with a round end."""
+    places, radius = np.column_stack([x, y]), stroke.radius
+    places = places[(np.diff(places.round(), axis=0, prepend=np.nan) != 0).any(axis=1)]
+    seen = np.isfinite(places).all(axis=1)
+    joined = np.append(False, seen[:-1]) & (not radius)
+    outlines = {
+        "x-thin": "m-4-4l8 8m0-8l-8 8",
+        "circle-open": f"m0 {radius:g}a{radius:g} {radius:g} 0 1 0-.1 0",
+        "triangle-up": f"m0 {-radius:g}l{radius:g} {1.7 * radius:g}h{-2 * radius:g}z",
+    }
+    outline = outlines.get(stroke.shape, "") if radius else ""
+    shape = outline or ("h0" if radius else "")
+    route = "".join(
+        f"{'ML'[int(join)]}{a:g} {b:g}{shape}" for (a, b), join in zip(places[seen], joined[seen], strict=True)
+    )
+    width = 2 * radius if radius and not outline else stroke.width
+    dashes = f' stroke-dasharray="{stroke.dash}"' if stroke.dash else ""
+    fill = f' fill="{stroke.colour}"' if outline.endswith("z") else ""
+    return f'<path d="{route}" stroke="{stroke.colour}" stroke-width="{width:g}"{dashes}{fill}/>'
+
+
 def _path(trace: Plotly, x: np.ndarray, y: np.ndarray) -> str:
     if trace["mode"] == "markers":
         marker = trace["marker"]
@@ -73,7 +126,7 @@ def _path(trace: Plotly, x: np.ndarray, y: np.ndarray) -> str:
         line = trace["line"]
         stroke = Stroke(x, y, line["color"], line["width"], dash=line.get("dash", "").removeprefix("solid"))
     ends = "butt" if stroke.dash else "round"
-    return f'<g opacity="{trace.get("opacity", 1)}" stroke-linecap="{ends}">{svg_path(stroke, x, y)}</g>'
+    return f'<g opacity="{trace.get("opacity", 1)}" stroke-linecap="{ends}">{_svg_path(stroke, x, y)}</g>'
 
 
 def _legend(figure: Plotly) -> str:

@@ -16,6 +16,7 @@ from gdviz.jobs import Progress, quietly
 from gdviz.page_parts.run_set import RunSet, picture_of
 from gdviz.scenes.picture import Picture, Window
 from gdviz.scenes.plotly_parts import Ends, pack, shortened
+from gdviz.scenes.rescaling import rescaling_arrows
 from gdviz.scenes.still import Stroke, colour_of, placed, unpack
 from gdviz.scenes.types import Panel, Plotly, Scene
 
@@ -98,7 +99,11 @@ def framed(run_set: RunSet, wanted: Options, progress: Progress = quietly) -> Ru
 @np.errstate(all="ignore")
 def figure_of(picture: Picture, scene: Scene, wanted: Options) -> Plotly:
     """The plots in rows, then the legend, then any caption."""
-    panels = scene["panels"]
+    panels, step = scene["panels"], wanted.step_of(picture)
+    if step < picture.focus.run.steps and (arrows := rescaling_arrows(picture, picture.working(step))):
+        scene["tracks"]["worked"] = arrows["columns"]  # As in the player, they take the place of the usual arrows.
+        for panel in [one for one in panels if "start" in one]:
+            panel["marks"] = [mark for mark in panel["marks"] if not mark.get("paused")] + arrows["marks"]
     if wanted.plot is not None:
         checks.one_of("plot", wanted.plot, [panel["name"] for panel in panels])
         panels = [panel for panel in panels if panel["name"] == wanted.plot]
@@ -108,7 +113,7 @@ def figure_of(picture: Picture, scene: Scene, wanted: Options) -> Plotly:
         sheet.add_row(panels[first : first + columns])
     sheet.add_legend()
     if wanted.time is not None:
-        sheet.add_paragraph(literal(_("Paused at step {step:,}.").format(step=wanted.step_of(picture))))
+        sheet.add_paragraph(literal(_("Paused at step {step:,}.").format(step=step)))
     if wanted.caption:
         sheet.add_paragraph(typeset_caption(picture, scene["caption"]))
     return _resolved(sheet.figure())
@@ -178,9 +183,8 @@ class _Sheet:
             labels = [dict(zip("xyz", at, strict=True)) | {"text": _("start"), "ax": 0, "ay": -25} for at in starts]
             self.layout["scene"] = layout["scene"] | {"domain": domain, "annotations": labels}
             self.domains.append((domain, "y", (up[0] + 2 * LINE, up[1])))
-            self.traces += background + [
-                surface_path(place, panel, self.styles[mark["colour"]]) for mark, place in marks
-            ]
+            paths = [surface_path(place, panel, self.styles[mark["colour"]]) for mark, place in marks]
+            self.traces += background + paths
             return
         self.count += 1
         number, room = str(self.count) if self.count > 1 else "", _room(layout, across, up)

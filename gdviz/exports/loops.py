@@ -87,11 +87,9 @@ def loop(run: Run) -> str:
         state = "optimiser = Optimiser()\nstate = optimiser.start(p)"
         update = "direction, state = optimiser.update(g, state)\np = p - rate * direction"
     early = ""
-    if run.steps != run.planned_steps:
-        note = ngettext(
-            "The run stopped here, of {steps} step.", "The run stopped here, of {steps} steps.", run.planned_steps
-        )
-        early = "  # " + note.format(steps=run.planned_steps)
+    if run.steps != (total := run.planned_steps):
+        note = ngettext("The run stopped here, of {steps} step.", "The run stopped here, of {steps} steps.", total)
+        early = "  # " + note.format(steps=total)
     lines = [*before, state, f"for step in range({run.steps}):{early}", _indented(*body, update)]
     return "\n".join(filter(None, lines))
 
@@ -143,7 +141,6 @@ def _copied(optimiser: Optimiser) -> str:
     try:
         methods = [textwrap.dedent(inspect.getsource(method)) for method in (optimiser.start, optimiser.update)]
     except OSError as error:
-        raise InputError(
-            _("{title} cannot be written as a script, since its source is not known.").format(title=_(optimiser.title))
-        ) from error
+        message = _("{title} cannot be written as a script, since its source is not known.")
+        raise InputError(message.format(title=_(optimiser.title))) from error
     return "class Optimiser:\n" + _indented(*_constants(optimiser), "", *methods).rstrip()

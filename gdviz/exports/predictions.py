@@ -5,16 +5,14 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gdviz.checks import Array
 from gdviz.i18n import _, ngettext
 from gdviz.page_parts.fitted_model import FittedModel, likeliest_class
-
-if TYPE_CHECKING:
-    from gdviz.tables.new_rows import NewRows
+from gdviz.tables.names import unused_name
+from gdviz.tables.new_rows import NewRows
 
 _ROWS_AT_A_TIME = 2000
 _NAMED_ROWS = 3  # The most rows without a prediction that a message names.
@@ -23,8 +21,6 @@ _FORMULA = re.compile(r"(?![-+]?[0-9.,' ]*(?:[eE][-+]?[0-9]+)?%?$)\s*[=+@-]")  #
 
 def fitted_rows_csv(model: FittedModel) -> Iterator[bytes]:
     """Every row that the fit could use, as it was written."""
-    from gdviz.tables.names import unused_name
-
     dataset, data = model.dataset, model.dataset.data
     if data.used is None or dataset.edits:
         header, mark = [*data.x_names, data.y_name], "."
@@ -40,15 +36,13 @@ def fitted_rows_csv(model: FittedModel) -> Iterator[bytes]:
     return _csv(header, cells, columns, mark)
 
 
-def read_new_rows(model: FittedModel, raw: bytes) -> "NewRows":
+def read_new_rows(model: FittedModel, raw: bytes) -> NewRows:
     """A second file, as inputs for this fit."""
-    from gdviz.tables.new_rows import NewRows
-
     dataset = model.dataset
     return NewRows(raw, dataset.reader, dataset.unedited, dataset.features, dataset.target)
 
 
-def new_rows_csv(model: FittedModel, rows: "NewRows") -> Iterator[bytes]:
+def new_rows_csv(model: FittedModel, rows: NewRows) -> Iterator[bytes]:
     """Every row of a second file. One that gets no prediction has the reason beside it."""
     columns, gaps = _results(model, rows.x, rows.y, rows.mark or "."), np.isnan(rows.x).any(axis=1)
     if gaps.any():
@@ -56,7 +50,7 @@ def new_rows_csv(model: FittedModel, rows: "NewRows") -> Iterator[bytes]:
     return _csv(rows.names, map(rows.cells, range(len(rows))), columns, rows.mark or ".")
 
 
-def new_rows_summary(rows: "NewRows") -> list[str]:
+def new_rows_summary(rows: NewRows) -> list[str]:
     """How many rows got a prediction, and why the first few of the others did not."""
     gaps = np.flatnonzero(np.isnan(rows.x).any(axis=1))
     count = ngettext(
@@ -64,11 +58,8 @@ def new_rows_summary(rows: "NewRows") -> list[str]:
         "Predictions were saved for {done:,} of {rows:,} rows.",
         len(rows),
     ).format(done=len(rows) - len(gaps), rows=len(rows))
-    named = gaps[:_NAMED_ROWS].tolist()
-    return [
-        count,
-        *(_("Line {line:,}: {reason}").format(line=rows.line(row), reason=rows.reason(row)) for row in named),
-    ]
+    named, line = gaps[:_NAMED_ROWS].tolist(), _("Line {line:,}: {reason}")
+    return [count, *(line.format(line=rows.line(row), reason=rows.reason(row)) for row in named)]
 
 
 def _results(model: FittedModel, x: Array, y: Array | None, mark: str) -> dict[str, Iterable[str]]:
@@ -79,18 +70,14 @@ def _results(model: FittedModel, x: Array, y: Array | None, mark: str) -> dict[s
 
     data, predicted = model.dataset.data, model.predict(x, model.params)
     columns: dict[str, Iterable[str]] = {}
+    name = _("predicted {name}").format(name=data.y_name)
     if classes := data.classes:
-        name = f"P({data.y_name} = {classes[1]})"
         gaps = np.isnan(predicted).reshape(len(x), -1).any(axis=1)
-        columns[_("predicted {name}").format(name=data.y_name)] = (
-            "" if gap else classes[number]
-            for gap, number in zip(np.ravel(gaps), likeliest_class(predicted), strict=True)
-        )
+        columns[name] = map((*classes, "").__getitem__, np.where(gaps, -1, likeliest_class(predicted)))
+        names = [f"P({data.y_name} = {one})" for one in classes]
         if len(classes) > 2:
-            names = (f"P({data.y_name} = {one})" for one in classes)
             return columns | dict(zip(names, map(written, predicted.T), strict=True))
-    else:
-        name = _("predicted {name}").format(name=data.y_name)
+        name = names[1]
     columns[name] = written(predicted)
     if y is not None:
         columns[_("residual")] = written(y - predicted)
@@ -103,8 +90,6 @@ def _csv(
     header: Sequence[str], cells: Iterable[list[str]], added: dict[str, Iterable[str]], mark: str
 ) -> Iterator[bytes]:
     """The file in pieces. With decimal commas it has semicolons, as a spreadsheet then expects."""
-    from gdviz.tables.names import unused_name
-
     names = [*header, *(unused_name(name, header) for name in added)]
     rows = chain([names], ([*row, *more] for row, *more in zip(cells, *added.values(), strict=True)))
     yield "\ufeff".encode()  # This tells Excel that the file is UTF-8.

@@ -172,14 +172,12 @@ def _powers(fit: LinearFit) -> list[str]:
     lines = ["X = x[:, None]" if count == 1 else "X = x"]
     if fit.degree == 1:
         return lines
-    if centre.any() or (unit != 1).any():
+    if not fit.powers.is_plain:
         lines += [f"centre, unit = np.array({centre.tolist()}), np.array({unit.tolist()})", "X = (X - centre) / unit"]
     uncentred = centre.any() and not fit.intercept  # With no intercept, each term must be zero where x is.
     if count == 1:
-        power = (
-            f"x[:, None] / unit * X ** np.arange({fit.degree})" if uncentred else f"X ** np.arange(1, {fit.degree + 1})"
-        )
-        return [*lines, f"X = {power}"]
+        powers = f"X ** np.arange(1, {fit.degree + 1})"
+        return [*lines, f"X = x[:, None] / unit * X ** np.arange({fit.degree})" if uncentred else f"X = {powers}"]
     product = "x[:, t[0]] / unit[t[0]] * X[:, t[1:]].prod(axis=1)" if uncentred else "X[:, t].prod(axis=1)"
     return [
         *lines,

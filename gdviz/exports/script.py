@@ -39,10 +39,8 @@ def script_file(runs: Sequence[tuple[str, Run]]) -> tuple[str, bytes]:
         needed = [*source.setup, source.gradient, *loops.definitions(run)]
         needed += [code for call, code in (("loss(", source.loss), ("hessian(", source.hessian)) if call in loop]
         end = "to_params(p)" if run.problem.point_names != run.problem.names else "p"
-        blocks += [
-            *(block for block in needed if block not in defined),
-            f"{loop}\nprint({title + ':'!a}, {end}.tolist())",
-        ]
+        blocks += [block for block in needed if block not in defined]
+        blocks.append(f"{loop}\nprint({title + ':'!a}, {end}.tolist())")
         defined = needed
     code = "\n\n\n".join(blocks)
     imports = [line for line, use in _IMPORTS if use in code]

@@ -39,16 +39,11 @@ def shared(base: str, page: Page, settings: Settings, more: str, own: Upload | N
     base, table = (*_published, base)[0], _packed(own, settings) if own else ""
     # It stands after a #, so no server is sent it. A published copy's address is there already.
     carried = f"{'&' if '#' in base else '#'}table={table}" if table and carry else ""
-    link, alone = (
-        base + "&".join(filter(None, [page.address(one), more])) + carried for one in (settings, _presented(settings))
-    )
+    views = settings, settings.with_values({PRESENT.name: True})  # An embedded player fills its frame.
+    link, alone = (base + "&".join(filter(None, [page.address(one), more])) + carried for one in views)
     notes = _about_the_file(settings[FILE], bool(table), carry) if own else []
-    notes += [
-        _("“{label}” is too long for a link, and is left out of this one.").format(
-            label=settings.declared[name].shown_label
-        )
-        for name in page.unlinked(settings)
-    ]
+    too_long = _("“{label}” is too long for a link, and is left out of this one.")
+    notes += [too_long.format(label=settings.declared[name].shown_label) for name in page.unlinked(settings)]
     try:
         code = segno.make(link, error="l", micro=False).svg_data_uri(scale=8, border=3, light="white")
     except segno.DataOverflowError:
@@ -61,11 +56,6 @@ def shared(base: str, page: Page, settings: Settings, more: str, own: Upload | N
         )
     embed = _EMBED.format(link=escape(alone), title=escape(_(page.title)))
     return {"link": link, "qr": code, "embed": embed, "notes": notes, "offer": table and _("Put the table in the link")}
-
-
-def _presented(settings: Settings) -> Settings:
-    """The player alone, filling its frame."""
-    return settings.with_values({PRESENT.name: True}) if PRESENT in settings else settings
 
 
 def _packed(upload: Upload, settings: Settings) -> str:

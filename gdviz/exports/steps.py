@@ -1,20 +1,22 @@
-"""Every step of every run, as CSV."""
+"""Every step of a run, as a table."""
 
 import csv
 import io
 import itertools
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from gdviz.analysis.run import Run
+from gdviz.checks import Array, Rows
 from gdviz.i18n import _
 
 _ROWS_AT_A_TIME = 500
 
 
 def steps_csv(runs: Sequence[tuple[str, Run]]) -> Iterator[bytes]:
-    """The file in pieces. Each heading begins with a parameter's name, so none can be taken for a formula."""
+    """A CSV file in pieces. Each heading begins with a parameter's name, so none can be taken for a formula."""
     problem = runs[0][1].problem
     meanings = problem.surface.meanings
     headings = [f"{name} ({meaning})" for name, meaning in zip(problem.names, meanings, strict=False)] or problem.names
@@ -35,10 +37,20 @@ def _rows(runs: Sequence[tuple[str, Run]]) -> Iterator[bytes]:
         name = '"' + title.replace('"', '""') + '"'  # A pinned run's name has commas in it.
         for first in range(0, run.steps + 1, _ROWS_AT_A_TIME):
             steps = np.arange(first, min(first + _ROWS_AT_A_TIME, run.steps + 1))
-            with np.errstate(all="ignore"):
-                params = run.problem.to_params(run.points[steps])
-                params[steps == 0] = run.plan.start
-                rows = np.column_stack([run.rate_at(steps), params, run.loss[steps], run.gradients(steps)]).tolist()
-            yield "".join(
-                f"{name},{step},{','.join(map(repr, row))}\n" for step, row in enumerate(rows, first)
-            ).encode()
+            rows = enumerate(np.column_stack([run.rate_at(steps), _numbers(run, steps)]).tolist(), first)
+            yield "".join(f"{name},{step},{','.join(map(repr, row))}\n" for step, row in rows).encode()
+
+
+@np.errstate(all="ignore")
+def _numbers(run: Run, steps: Rows) -> Array:
+    """For each step: the parameters, the loss, and the gradient of the update out of it."""
+    return np.column_stack([run.params_at(steps), run.loss[steps], run.gradients(steps)])
+
+
+def table_of(run: Run) -> Any:
+    """The same as a pandas table."""
+    import pandas as pd
+
+    problem, steps = run.problem, np.arange(run.steps + 1)
+    columns = [*problem.names, "loss", *(f"gradient {name}" for name in problem.point_names), "rate"]
+    return pd.DataFrame(np.column_stack([_numbers(run, steps), run.rates]), pd.Index(steps, name="step"), columns)

@@ -61,9 +61,8 @@ class Formula(Problem):
         """The function and then each partial derivative, as LaTeX."""
         from gdviz.formula import symbolic
 
-        return [
-            symbolic.typeset(part, [*map(names.latex, self.names)]) for part in (self._expression, *self._derivatives)
-        ]
+        variables = [*map(names.latex, self.names)]
+        return [symbolic.typeset(part, variables) for part in (self._expression, *self._derivatives)]
 
     @cached_property
     def code(self) -> list[str]:

@@ -158,9 +158,8 @@ class _Parser:
                 "at character {at}: {excerpt}"
             )
             return mistake(self.text, self.next.at, message)
-        return mistake(
-            self.text, self.next.at, _("Unexpected “{word}” at character {at}: {excerpt}"), word=self.next.word
-        )
+        message = _("Unexpected “{word}” at character {at}: {excerpt}")
+        return mistake(self.text, self.next.at, message, word=self.next.word)
 
     def sum(self, depth: int) -> Node:
         tree = self.product(depth)

@@ -9,9 +9,10 @@ from typing import Any, Literal, NotRequired, TypedDict
 from gdviz.glossary import with_glossary
 from gdviz.i18n import _
 from gdviz.scenes.types import Changes
-from gdviz.settings.kinds import Choice, Choices, Switch
+from gdviz.settings.kinds import Choice, Choices, Switch, write
 from gdviz.settings.setting import Setting, Settings
 
+ControlKind = Literal["slider", "menu", "choices", "checklist", "switch", "text", "lines"]
 Action = dict[str, Any]  # See `gdviz.state`.
 
 
@@ -42,7 +43,7 @@ class Control(TypedDict):
     name: str
     label: str
     help: str
-    kind: Literal["slider", "menu", "choices", "checklist", "switch", "text", "lines"]
+    kind: ControlKind
     value: str
     options: NotRequired[list[Option]]
     placeholder: NotRequired[str]
@@ -57,26 +58,21 @@ def setting_to(changes: Changes) -> Action:
     return {"kind": "set", "changes": changes}
 
 
+def labelled(setting: Setting[Any], kind: ControlKind, value: str) -> Control:
+    return Control(name=setting.name, label=setting.shown_label, help=_(setting.help), kind=kind, value=value)
+
+
 def control(setting: Setting[Any], settings: Settings, placeholder: str = "") -> Control:
     """The control that suits a setting's kind."""
     setting = settings.declared[setting.name]
     kind, value = setting.kind, settings[setting]
     if isinstance(kind, Choice | Choices):
-        return menu(
-            setting,
-            {option: _(title) for option, title in kind.options.items()},
-            setting.write(value),
-            several=isinstance(kind, Choices),
-        )
-    shown = Control(
-        name=setting.name, label=setting.shown_label, help=_(setting.help), kind="text", value=setting.write(value)
-    )
+        titles = {option: _(title) for option, title in kind.options.items()}
+        return menu(setting, titles, setting.write(value), several=isinstance(kind, Choices))
     if isinstance(kind, Switch):
-        return {**shown, "kind": "switch"}
-    if getattr(kind, "lines", False):
-        shown["kind"] = "lines"
-    blank = getattr(kind, "blank", "") or ""
-    return {**shown, "value": "" if value is None else shown["value"], "placeholder": placeholder or _(blank)}
+        return labelled(setting, "switch", write(value))
+    box = labelled(setting, "lines" if getattr(kind, "lines", False) else "text", write(value))
+    return {**box, "placeholder": placeholder or _(getattr(kind, "blank", ""))}
 
 
 def menu(
@@ -87,16 +83,7 @@ def menu(
         Option(value=str(one), label=title, action=setting_to((also or {}) | {setting.name: str(one)}))
         for one, title in titles.items()
     ]
-    kind: Literal["choices", "menu"] = "choices" if several else "menu"
-    return Control(
-        name=setting.name,
-        label=setting.shown_label,
-        help=_(setting.help),
-        kind=kind,
-        value=str(value),
-        options=options,
-        also=also or {},
-    )
+    return {**labelled(setting, "choices" if several else "menu", str(value)), "options": options, "also": also or {}}
 
 
 @dataclass(frozen=True)

@@ -55,9 +55,8 @@ def target_controls(dataset: Dataset, settings: Settings) -> list[Control]:
     """A menu of y and, if that has more than two classes, one of the class to tell from the rest."""
     data, also = dataset.unedited, _chosen(dataset) | ({POSITIVE.name: ""} if POSITIVE in settings else {})
     shown = menu(TARGET, column_titles(dataset.table.names, dataset.targets), dataset.target, also)
-    for option in shown[
-        "options"
-    ]:  # Choosing the only feature as y exchanges the two. A suggested x is suggested anew.
+    # Choosing the only feature as y exchanges the two. A suggested x is suggested anew.
+    for option in shown["options"]:
         rest = [column for column in dataset.features if str(column) != option["value"]]
         x = rest or ([dataset.target] if dataset.target in dataset.table.usable else [])
         option["action"]["changes"][FEATURES.name] = write(x) if settings[FEATURES] else "auto"

@@ -7,7 +7,7 @@ from typing import Any
 from gdviz.analysis.rates import rate_range
 from gdviz.i18n import N_, _, ngettext
 from gdviz.number_format import format_number
-from gdviz.page_parts.blocks import Button, Control, Controls, Scale, control, menu, setting_to
+from gdviz.page_parts.blocks import Button, Control, Controls, Scale, control, labelled, menu, setting_to
 from gdviz.page_parts.column_choice import LONGEST_NAME, feature_controls, target_controls
 from gdviz.page_parts.datasets import Dataset
 from gdviz.page_parts.page import Page
@@ -38,9 +38,8 @@ def sliders(run_set: RunSet, marks: dict[str, float]) -> list[Control]:
         return []
     config, rate = run_set.focus, run_set.focus.role.rate
     low, high = rate_range(config.plan, config.usual_lr)
-    first = _slider(
-        replace(rate, label=run_settings.RATE.label, run_title="", slider=Slider(low, high)), config.lr, False
-    )
+    setting: Setting[Any] = replace(rate, label=run_settings.RATE.label, run_title="", slider=Slider(low, high))
+    first = _slider(setting, config.lr, False)
     first["value"] = write(float(f"{config.lr:.6g}"))
     first["scale"]["marks"] = [
         (_(_RATE_MARKS[name][0]), write(float(at)), _(_RATE_MARKS[name][1]).format(rate=format_number(at)))
@@ -71,9 +70,7 @@ def _slider(setting: Setting[Any], at: float, rescales: bool) -> Control:
     low, high, step = setting.slider.low, setting.slider.high, setting.slider.step
     low, whole = min(low, at) if step or at > 0 else low, getattr(setting.kind, "whole", False)
     scale = Scale(low=low, high=max(high, at), at=at, step=step, whole=whole, rescales=rescales, marks=[])
-    return Control(
-        name=setting.name, label=setting.shown_label, help=_(setting.help), kind="slider", value=write(at), scale=scale
-    )
+    return {**labelled(setting, "slider", write(at)), "scale": scale}
 
 
 def in_titles(run_set: RunSet, picture: Picture) -> dict[str, list[Control]]:
@@ -135,9 +132,8 @@ def chips(page: Page, settings: Settings, run_set: RunSet | None) -> list[Button
     """A button to reset each setting that is in the sidebar and not at its default, and each fix."""
 
     def reset(setting: Setting[Any], label: str, text: str | None = None) -> Button:
-        return Button(
-            label=label, action=setting_to({setting.name: setting.write(setting.default) if text is None else text})
-        )
+        text = setting.write(setting.default) if text is None else text
+        return Button(label=label, action=setting_to({setting.name: text}))
 
     hidden = [one for one in _in_sidebar(page, settings, run_set) if one.chip and not settings.is_default(one)]
     found = [reset(setting, setting.describe(settings[setting])) for setting in hidden]
@@ -145,9 +141,8 @@ def chips(page: Page, settings: Settings, run_set: RunSet | None) -> list[Button
         if dataset.edits:
             found.append(reset(EDITS, edits_note(len(dataset.edits))))
         if kept := len(settings[KEEP] or ()):
-            found.append(
-                reset(KEEP, ngettext("{count} line restored", "{count} lines restored", kept).format(count=kept))
-            )
+            label = ngettext("{count} line restored", "{count} lines restored", kept)
+            found.append(reset(KEEP, label.format(count=kept)))
     for config in run_set.configs if run_set else ():
         others = [one for one in settings[run_settings.FIXES] if role_name_of(one) != config.role.name]
         if run_set and len(others) < len(settings[run_settings.FIXES]):
@@ -158,12 +153,9 @@ def chips(page: Page, settings: Settings, run_set: RunSet | None) -> list[Button
 def _fix_label(run_set: RunSet, config: RunConfig) -> str:
     apart = (run_settings.RATE, run_settings.STEPS, config.role.rate)
     changed = [one for one in run_set.page.declared if config.own[one] != run_set.settings[one] and one not in apart]
-    what = [
-        *(one.describe(config.own[one]) for one in changed),
-        ngettext("learning rate {rate}, {steps:,} step", "learning rate {rate}, {steps:,} steps", config.steps).format(
-            rate=format_number(config.lr), steps=config.steps
-        ),
-    ]
+    last = ngettext("learning rate {rate}, {steps:,} step", "learning rate {rate}, {steps:,} steps", config.steps)
+    what = [one.describe(config.own[one]) for one in changed]
+    what.append(last.format(rate=format_number(config.lr), steps=config.steps))
     label = _("Fix for {title} · {what}") if len(run_set.configs) > 1 else _("Fix · {what}")
     return label.format(title=config.title, what=_(", ").join(what))
 
@@ -174,13 +166,11 @@ def _controls(setting: Setting[Any], settings: Settings, run_set: RunSet | None)
         dataset = run_set.spec.dataset if run_set else None
         columns = feature_controls if setting.name == FEATURES.name else target_controls
         return columns(dataset, settings) if dataset and _has_choice(dataset) else []
-    automatic = (
-        {run_settings.STEPS.name: run_set.focus.steps, run_settings.START.name: run_set.focus.plan.start.tolist()}
-        if run_set
-        else {}
-    )
-    hint = _("auto: {value}").format(value=write(automatic[setting.name])[:30]) if setting.name in automatic else ""
-    return [control(setting, settings, hint or _(setting.example))]
+    hint = _(setting.example)
+    if run_set and setting.name in (run_settings.STEPS.name, run_settings.START.name):
+        value = run_set.focus.steps if setting.name == run_settings.STEPS.name else run_set.focus.plan.start.tolist()
+        hint = _("auto: {value}").format(value=write(value)[:30])
+    return [control(setting, settings, hint)]
 
 
 def _has_choice(dataset: Dataset) -> bool:
@@ -191,17 +181,9 @@ def _axes(run_set: RunSet) -> list[Control]:
     problem, axes, menus = run_set.spec.problem, run_set.axes or (0, 1), []
     meanings = problem.surface.meanings or problem.names
     titles = {i: f"{name}: {shortened(meanings[i], LONGEST_NAME)}" for i, name in enumerate(problem.names)}
+    meaning = N_("The contour plot shows a slice of the loss surface along two of the parameters.")
     for side, label in enumerate((N_("Horizontal axis"), N_("Vertical axis"))):
-        shown = menu(
-            replace(
-                AXES,
-                name=f"axis{side}",
-                label=label,
-                help=N_("The contour plot shows a slice of the loss surface along two of the parameters."),
-            ),
-            titles,
-            axes[side],
-        )
+        shown = menu(replace(AXES, name=f"axis{side}", label=label, help=meaning), titles, axes[side])
         for i, option in enumerate(shown["options"]):
             pair = [i, axes[1 - side] if i != axes[1 - side] else axes[side]]
             option["action"] = setting_to({AXES.name: write(pair[::-1] if side else pair)})

@@ -1,18 +1,16 @@
 """The data a page fits: a shipped example, a generated line, or an upload."""
 
-import functools
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gdviz import cache, folders
+from gdviz import cache
 from gdviz.analysis.generalisation import Cases
-from gdviz.checks import Array, InputError
-from gdviz.i18n import N_, _, ngettext
-from gdviz.page_parts.shapes import SHAPES, shape
+from gdviz.checks import InputError
+from gdviz.i18n import _, ngettext
+from gdviz.page_parts.example_data import ExampleTable, generated_line, load_example
 from gdviz.page_parts.uploads import NoUploadError, Uploads
 from gdviz.scenes.rows import DataInfo
 from gdviz.settings.data_settings import (
@@ -38,65 +36,6 @@ if TYPE_CHECKING:
 
 MAX_EDITABLE = 300
 Edits = dict[int, tuple[float, ...] | None]  # A row's new features and y, or None if it is removed.
-_CLASSES = {  # What 0, 1 and so on stand for in the examples' columns.
-    "diagnosis": (N_("benign"), N_("malignant")),
-    "sex": (N_("female"), N_("male")),
-    "species": (N_("Adélie"), N_("Gentoo")),
-    "place": (N_("sea"), N_("land")),
-    N_("class"): ("A", "B"),
-    N_("ring"): ("A", "B", "C"),
-}
-
-
-@dataclass(frozen=True)
-class Example:
-    """Columns of numbers that need no reading. It has the methods of a `Table`."""
-
-    english_names: list[str]
-    numbers: Array
-
-    @property
-    def names(self) -> list[str]:
-        return [*map(_, self.english_names)]
-
-    @property
-    def usable(self) -> list[int]:
-        return list(range(len(self.english_names)))
-
-    @property
-    def labels(self) -> list[int]:
-        return [i for i, name in enumerate(self.english_names) if name in _CLASSES]
-
-    two_valued = labels
-
-    def class_count(self, column: int) -> int:
-        return len(_CLASSES[self.english_names[column]])
-
-    @property
-    def text_features(self) -> list[int]:
-        return []
-
-    def suggest(
-        self, features: list[int] | None, target: int | None, classes: bool = False, every: bool = False
-    ) -> tuple[list[int], int]:
-        if target is None:
-            target = [i for i in (self.labels if classes else self.usable) if i not in (features or ())][-1]
-        return features or [i for i in self.usable if i != target], target
-
-    def select(
-        self, x: Sequence[int], y: int, keep: Collection[int] = (), classes: bool = False, positive: str | None = None
-    ) -> Data:
-        names = [self.names[i] for i in x]
-        labels = tuple(map(_, _CLASSES[self.english_names[y]])) if classes else None
-        return Data(self.numbers[:, x], self.numbers[:, y], names, self.names[y], [False] * len(x), classes=labels)
-
-    def read_input(self, column: int, text: str) -> float:
-        return Number().read(self.names[column], text) or 0.0
-
-    def unit(self, column: int) -> str:
-        return ""
-
-    origin = unit
 
 
 @dataclass(frozen=True)
@@ -104,7 +43,7 @@ class Dataset:
     """The chosen columns of a table, with any points moved by hand."""
 
     source: cache.Key
-    table: "Table | Example"
+    table: "Table | ExampleTable"
     features: list[int]
     target: int
     unedited: Data
@@ -148,7 +87,7 @@ class Dataset:
         """A table that knows how these columns are named and written, to read a second file by."""
         from gdviz.tables.reader import read_table
 
-        if not isinstance(self.table, Example):
+        if not isinstance(self.table, ExampleTable):
             return self.table
         rows = [self.table.names, *self.table.numbers[:2].tolist()]
         return read_table("\n".join(",".join(map(str, row)) for row in rows).encode(), separator=",", header=1)
@@ -176,40 +115,22 @@ class Dataset:
         return replace(info, names=tuple(data.x_names), classes=data.classes or info.classes)
 
 
-@functools.cache
-def _example(name: str) -> Example:
-    if name in SHAPES:
-        return Example(*shape(name))
-    header, *rows = (folders.DATA / f"{name}.csv").read_text(encoding="utf-8").splitlines()
-    return Example(header.split(","), np.loadtxt(rows, delimiter=","))
-
-
-def _generated(
-    slope: float, offset: float, noise: float, rows: int, x_range: tuple[float, ...] | None, seed: int
-) -> Example:
-    rng = np.random.default_rng(seed)
-    low, high = sorted(x_range or (0, 1))
-    x = rng.uniform(low, high, rows)
-    return Example(["x", "y"], np.column_stack([x, slope * x + offset + noise * rng.normal(size=rows)]))
-
-
-def open_table(settings: Settings, uploads: Uploads) -> tuple[cache.Key, "Table | Example"]:
+def open_table(settings: Settings, uploads: Uploads) -> tuple[cache.Key, "Table | ExampleTable"]:
     """The table that the settings name, and a key for it."""
     if settings[DATA] == "generated":
         recipe = [settings[setting] for setting in GENERATOR]
         key = cache.Key.of(generated=tuple(recipe))
-        return key, cache.remember(key, lambda: _generated(*recipe), lambda table: table.numbers.nbytes)
+        return key, cache.remember(key, lambda: generated_line(*recipe), lambda table: table.numbers.nbytes)
     if settings[DATA] != "upload":
-        return cache.Key.of(example=settings[DATA]), _example(settings[DATA])
+        return cache.Key.of(example=settings[DATA]), load_example(settings[DATA])
     if (upload := uploads.get(settings[DIGEST])) is None:
-        raise NoUploadError(
-            _(
-                "This link was made with the file “{file}”, but does not contain it. Upload that file, or ask the "
-                "sender for it, to see the same run."
-            ).format(file=settings[FILE])
-            if settings[FILE]
-            else _("Upload a file, or paste cells from a spreadsheet.")
+        if not settings[FILE]:
+            raise NoUploadError(_("Upload a file, or paste cells from a spreadsheet."))
+        message = _(
+            "This link was made with the file “{file}”, but does not contain it. Upload that file, or ask the "
+            "sender for it, to see the same run."
         )
+        raise NoUploadError(message.format(file=settings[FILE]))
     return cache.Key(upload.id).plus(**settings.values(READING)), upload.table(settings)
 
 
@@ -229,32 +150,26 @@ def choose_data(
     """
     key, table = open_table(settings, uploads)
     x, y = _asked(settings, table, notes, classes)
-    is_unlimited = settings[MULTIPLE]
+    takes_all = settings[MULTIPLE]
     if not takes_more:
         x = [at for at in x if at in table.usable]
-    elif x and is_unlimited:
+    elif x and takes_all:
         most_features = None
     if classes and len(x) > (most_features or len(x)):
-        notes[FEATURES.name], x = (
-            ngettext(
-                "Without multiple=1 in the link, this page takes at most {most} feature.",
-                "Without multiple=1 in the link, this page takes at most {most} features.",
-                most_features or 0,
-            ).format(most=most_features),
-            [],
+        note = ngettext(
+            "Without multiple=1 in the link, this page takes at most {most} feature.",
+            "Without multiple=1 in the link, this page takes at most {most} features.",
+            most_features or 0,
         )
-    features, target = cache.remember(
-        key.plus(what="suggestion", x=tuple(x), y=y, classes=classes), lambda: table.suggest(x or None, y, classes)
-    )
+        notes[FEATURES.name], x = note.format(most=most_features), []
+    suggestion = key.plus(what="suggestion", x=tuple(x), y=y, classes=classes)
+    features, target = cache.remember(suggestion, lambda: table.suggest(x or None, y, classes))
     features, keep = features[:most_features], settings[KEEP] or ()
     key = key.plus(x=tuple(features), y=target, keep=keep, classes=classes)
 
     def select(positive: str) -> Data:
-        return cache.remember(
-            key.plus(positive=positive),
-            lambda: table.select(features, target, keep, classes, positive or None),
-            lambda data: data.x.nbytes + data.y.nbytes,
-        )
+        made = partial(table.select, features, target, keep, classes, positive or None)
+        return cache.remember(key.plus(positive=positive), made, lambda data: data.x.nbytes + data.y.nbytes)
 
     try:
         data = select(settings[POSITIVE])
@@ -263,10 +178,8 @@ def choose_data(
             raise
         data, notes[POSITIVE.name] = select(""), str(error)
     if every_class and data.label_numbers is not None:
-        key, data = (
-            key.plus(every_class=True),
-            replace(data, y=data.label_numbers.astype(float), classes=tuple(data.labels)),
-        )
+        key = key.plus(every_class=True)
+        data = replace(data, y=data.label_numbers.astype(float), classes=tuple(data.labels))
     if data.classes:
         key = key.plus(one=data.classes[1])
     dataset = Dataset(key, table, features, target, data, {})
@@ -278,7 +191,9 @@ def choose_data(
     return dataset
 
 
-def _asked(settings: Settings, table: "Table | Example", notes: Notes, classes: bool) -> tuple[list[int], int | None]:
+def _asked(
+    settings: Settings, table: "Table | ExampleTable", notes: Notes, classes: bool
+) -> tuple[list[int], int | None]:
     """The columns that the settings name, as far as they can be used."""
     asked, y = settings[FEATURES], settings[TARGET]
     x = list(dict.fromkeys(asked or ()))

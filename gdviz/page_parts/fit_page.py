@@ -1,7 +1,8 @@
 """What the pages that fit data share."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 from gdviz import cache
 from gdviz.analysis.run import Run
@@ -12,9 +13,10 @@ from gdviz.fits.linear import LinearFit
 from gdviz.fits.logistic import Logistic
 from gdviz.i18n import _, ngettext
 from gdviz.number_format import format_number
-from gdviz.page_parts import result_tables, takeaways
-from gdviz.page_parts.blocks import Block
+from gdviz.page_parts import result_tables
+from gdviz.page_parts.blocks import Block, Button, Buttons
 from gdviz.page_parts.datasets import Dataset, choose_data
+from gdviz.page_parts.fitted_model import model_blocks
 from gdviz.page_parts.page import Page, ProblemSpec
 from gdviz.page_parts.run_set import RunSet
 from gdviz.page_parts.uploads import Uploads
@@ -23,6 +25,7 @@ from gdviz.scenes.picture import Picture, Plot, PlotHints
 from gdviz.scenes.scene import warn
 from gdviz.scenes.types import Scene
 from gdviz.settings.data_settings import (
+    ADDING_ZEROS,
     DATA,
     DEGREE,
     FEATURES,
@@ -56,14 +59,12 @@ def fit_of(data: Data, settings: Settings) -> LinearFit:
 
 def title_of(dataset: Dataset, settings: Settings) -> str:
     """What is fitted to what, and where it is from."""
-    sources, data = settings.declared[DATA.name].kind, dataset.unedited
-    assert isinstance(sources, Choice)
+    sources, data = cast(Choice, settings.declared[DATA.name].kind), dataset.unedited
     source = settings[FILE] or _(sources.options[settings[DATA]]).rstrip("…")
     if settings[DATA] == "generated":
         source += f" ({', '.join(one.describe(settings[one]) for one in GENERATOR)})"
-    title = (
-        _("{y} against {x}, from {source}, edited by hand") if dataset.edits else _("{y} against {x}, from {source}")
-    )
+    edited = _("{y} against {x}, from {source}, edited by hand")
+    title = edited if dataset.edits else _("{y} against {x}, from {source}")
     return title.format(y=data.y_name, x=", ".join(data.x_names), source=source)
 
 
@@ -80,9 +81,12 @@ class FitPage(Page):
         return ProblemSpec(fit, key, title_of(dataset, settings), dataset.source, dataset, PlotHints(anchor=anchor))
 
     def data(self, run_set: RunSet, picture: Picture) -> Plot:
-        assert run_set.spec.dataset
-        view = run_set.settings[POINTS]
-        return data_plot(picture, run_set.spec.dataset.data_info(view == "editable"), view=view)
+        view, split = run_set.settings[POINTS], run_set.spec.split
+        info = run_set.dataset.data_info(view in ("editable", ADDING_ZEROS))
+        if split:
+            validation = split.validation if len(split.validation.y) else None
+            info = replace(info, centre=split.centre, adds=int(view != ADDING_ZEROS), validation=validation)
+        return data_plot(picture, info, as_curve=bool(split), view=view)
 
     def plots(self, run_set: RunSet, picture: Picture) -> list[Plot]:
         return [self.data(run_set, picture), *super().plots(run_set, picture)]
@@ -97,8 +101,8 @@ class FitPage(Page):
                 "feature."
             )
             warn(scene, warning.format(share=format_number(round(share, 3), 2)))
-        dataset = run_set.spec.dataset
-        if dataset and dataset.source.upload and not run_set.settings[FEATURES] and dataset.unused_features:
+        dataset = run_set.dataset
+        if dataset.source.upload and not run_set.settings[FEATURES] and dataset.unused_features:
             hint = ngettext(
                 "The file has {count} more column that may help the fit, and can be added to x.",
                 "The file has {count} more columns that may help the fit, and can be added to x.",
@@ -107,10 +111,9 @@ class FitPage(Page):
             warn(scene, hint.format(count=len(dataset.unused_features)))
 
     def tables(self, run_set: RunSet, runs: Sequence[Run]) -> list[Block]:
-        return [
-            *super().tables(run_set, runs),
-            *takeaways.accuracy(run_set, runs),
-            *takeaways.equation_blocks(run_set, runs),
-            *result_tables.predictions(run_set, runs),
-            takeaways.downloads(),
+        downloads = [  # The player handles these actions itself, since they change nothing.
+            Button(label=_("Download the rows with predictions"), action={"kind": "save", "what": "rows"}),
+            Button(label=_("Predict for another file…"), action={"kind": "save", "what": "predictions"}),
         ]
+        own = [*model_blocks(run_set, runs), *result_tables.predictions(run_set, runs), Buttons(downloads)]
+        return [*super().tables(run_set, runs), *own]

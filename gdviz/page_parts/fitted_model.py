@@ -1,17 +1,19 @@
 """The fit that a visitor takes away: its equation, its predictions, and how often a classifier is right."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gdviz.analysis.run import Run
 from gdviz.checks import Array, Truths
-from gdviz.core.fit import Fit
+from gdviz.core.fit import Fit, as_fit
 from gdviz.i18n import _, ngettext
 from gdviz.number_format import format_number
 from gdviz.numerics.features import BLOCK, sample
-from gdviz.page_parts.blocks import Block, Table, Text
+from gdviz.page_parts.blocks import Block, Heading, Table, Text
 from gdviz.page_parts.datasets import Dataset
+from gdviz.page_parts.run_set import RunSet
 
 _FEWEST_DIGITS, _MOST_DIGITS = 4, 17
 _ROUNDING = 1e-3  # How far the equation as written may be from the fit, as a share of the spread of its predictions.
@@ -22,9 +24,9 @@ _CHECKED_ROWS = 200
 class FittedModel:
     """`last` holds the parameters at the end of a run, and `centre` was taken from the features before the fit."""
 
+    dataset: Dataset
     fit: Fit
     last: Array
-    dataset: Dataset
     centre: Array | float = 0.0
     is_validation: Truths | None = None  # Which rows it was not trained on, if any.
 
@@ -42,6 +44,26 @@ class FittedModel:
             block = rows[first : first + BLOCK]
             found[block] = self.fit.predict(params, x[block] - self.centre)
         return found
+
+
+def model_of(run_set: RunSet, runs: Sequence[Run]) -> FittedModel:
+    """The fit of the run in focus."""
+    run, split = runs[run_set.in_focus], run_set.spec.split
+    model = FittedModel(run_set.dataset, as_fit(run.problem), run.params)
+    if split is None:
+        return model
+    return replace(model, centre=split.centre, is_validation=split.is_validation if len(split.validation.y) else None)
+
+
+@np.errstate(all="ignore")
+def model_blocks(run_set: RunSet, runs: Sequence[Run]) -> list[Block]:
+    """The accuracy of a classifier, and the equation of a sum of terms. The end of a diverged run gives neither."""
+    model, diverged = model_of(run_set, runs), runs[run_set.in_focus].diverged
+    blocks = accuracy_blocks(model) if model.dataset.data.classes and not diverged else []
+    if not model.fit.meanings or (model.params is model.last and diverged):
+        return blocks
+    notes = " ".join(equation_notes(model))
+    return [*blocks, Heading(_("Equation")), Text(equation(model), "equation"), Text(notes)]
 
 
 def equation(model: FittedModel) -> str:
@@ -75,9 +97,12 @@ def _enough_digits(model: FittedModel) -> int:
     return _MOST_DIGITS
 
 
-def equation_notes(dataset: Dataset) -> list[str]:
-    """What a reader of the equation must know: each text feature's baseline, and units that the names leave out."""
-    table, data, notes = dataset.table, dataset.unedited, []
+def equation_notes(model: FittedModel) -> list[str]:
+    """What its reader must know: where it is from, each text feature's baseline, and units that the names leave out."""
+    dataset, table, data = model.dataset, model.dataset.table, model.dataset.unedited
+    exact = _("This is one of many answers that fit equally well.")
+    exact = _("This is the exact answer.") if model.fit.surface.unique else exact
+    notes = [_("This is the end of the run.") if model.params is model.last else exact]
     for name, (baseline, *__) in data.categories.items():
         sentence = _("The baseline of “{name}” is “{baseline}”: each of its other values adds its own weight.")
         notes.append(sentence.format(name=name, baseline=baseline))
@@ -100,10 +125,13 @@ def confusion_matrix(probabilities: Array, y: Array) -> np.ndarray:
     return np.bincount(count * y.astype(int) + likeliest_class(probabilities), minlength=count**2).reshape(count, count)
 
 
-def accuracy_blocks(counts: np.ndarray, classes: Sequence[str], is_validation: bool) -> list[Block]:
+def accuracy_blocks(model: FittedModel) -> list[Block]:
     """The accuracy beside that of always guessing the commonest class, and the confusion matrix."""
+    data, classes = model.dataset.data, model.dataset.data.classes or ()
+    scored = slice(None) if model.is_validation is None else model.is_validation
+    counts = confusion_matrix(model.predict(data.x[scored], model.last), data.y[scored])
     rows, commonest = int(counts.sum()), int(counts.sum(axis=1).argmax())
-    if is_validation:
+    if model.is_validation is not None:
         sentence = ngettext(
             "At the end of the run, the accuracy on {rows:,} validation example is {accuracy:.1%}.",
             "At the end of the run, the accuracy on {rows:,} validation examples is {accuracy:.1%}.",

@@ -46,13 +46,12 @@ from gdviz.settings.run_settings import (
     STEPS,
     constants_of,
 )
-from gdviz.settings.setting import Part, Settings
+from gdviz.settings.setting import Part, Settings, Values
 
 PLOT_GESTURES = ("start", "line", "move", "remove")  # Made at a place on a plot, in that plot's coordinates.
 RATE_AND_PIN_ACTIONS = ("rate", "rate_and_beta", "pin", "three_rates")
 _TRIAL_EFFORT = 60_000  # The longest run that is tried at several rates in answer to one click.
 _TOO_SMALL = 20  # Times less than the usual rate.
-Values = dict[str, Any]
 
 
 def plot_gesture_values(page: Page, settings: Settings, uploads: Uploads, gesture: Mapping[str, Any]) -> Values:
@@ -175,36 +174,27 @@ def _three_rates(run_set: RunSet) -> Values:
     has_fix = bool(fix_for(run_set.settings, config.role))
     usual = [config.usual_lr * factor for factor in (1, 2, 0.5, 4, 0.25, 8)]
     usual.insert(0 if has_fix else len(usual), config.lr)
-    right = first(
-        usual,
-        lambda run: run.status in SETTLED,
-        ngettext(
-            "No learning rate that was tried reaches the minimum within {steps:,} step, so a good one cannot be "
-            "shown. Try the fix first.",
-            "No learning rate that was tried reaches the minimum within {steps:,} steps, so a good one cannot be "
-            "shown. Try the fix first.",
-            config.steps,
-        ),
+    refusal = ngettext(
+        "No learning rate that was tried reaches the minimum within {steps:,} step, so a good one cannot be "
+        "shown. Try the fix first.",
+        "No learning rate that was tried reaches the minimum within {steps:,} steps, so a good one cannot be "
+        "shown. Try the fix first.",
+        config.steps,
     )
+    right = first(usual, lambda run: run.status in SETTLED, refusal)
     limit = rates.stability_limit(config.plan, config.plan.origin) or 0
     larger = [1.04 * limit] if limit > right else []
-    large = first(
-        [*larger, *(right * 3.0**power for power in range(1, 9))],
-        overshoots,
-        _("The loss never rises at any learning rate that was tried, so one that is too large cannot be shown."),
-    )
+    refusal = _("The loss never rises at any learning rate that was tried, so one that is too large cannot be shown.")
+    large = first([*larger, *(right * 3.0**power for power in range(1, 9))], overshoots, refusal)
     smaller = (right / _TOO_SMALL / 3**power for power in range(6))
-    small = first(
-        smaller,
-        lambda run: run.status not in SETTLED,
-        ngettext(
-            "Every learning rate that was tried reaches the minimum within {steps:,} step, so one that is too small "
-            "cannot be shown.",
-            "Every learning rate that was tried reaches the minimum within {steps:,} steps, so one that is too small "
-            "cannot be shown.",
-            config.steps,
-        ),
+    refusal = ngettext(
+        "Every learning rate that was tried reaches the minimum within {steps:,} step, so one that is too small "
+        "cannot be shown.",
+        "Every learning rate that was tried reaches the minimum within {steps:,} steps, so one that is too small "
+        "cannot be shown.",
+        config.steps,
     )
+    small = first(smaller, lambda run: run.status not in SETTLED, refusal)
     pins = {PINS.name: (*own, *(_overlay(run_set, {RATE.name: write(rate)}) for rate in (small, large)))}
     shares_rate = any(other.role.rate is config.role.rate for other in run_set.configs if other is not config)
     if right == config.lr:
@@ -235,9 +225,8 @@ def remaining_fixes(page: Page, settings: Settings, values: Values) -> Values:
     rate_of = {role.name: role.rate.name for role in page.roles(settings)}
     fixes = []
     for fix in settings[FIXES]:
-        gone = set(values) - {FOCUS.name, RATE.name} | (
-            {RATE.name} if rate_of.get(role_name_of(fix)) in values else set()
-        )
+        gone = set(values) - {FOCUS.name, RATE.name}
+        gone |= {RATE.name} if rate_of.get(role_name_of(fix)) in values else set()
         pairs = tuple(pair for pair in fix.pairs if pair[0] not in gone)
         if pairs == fix.pairs or {name for name, __ in pairs} - {FOCUS.name, STEPS.name}:
             fixes.append(Overlay(pairs))

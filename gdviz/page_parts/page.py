@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gdviz import cache, folders
-from gdviz.analysis.fixes import Fix, find_fix
+from gdviz.analysis.fixes import Fix
 from gdviz.analysis.run import Run
 from gdviz.checks import InputError
 from gdviz.core.problem import Problem
@@ -110,20 +110,22 @@ class Page(ABC):
             return "pca" if size >= MANY and not run_set.axes and run_settings.VIEW in run_set.settings else "contour"
         return "contour" if view == "pca" and size <= 2 else view
 
-    def landscape(self, run_set: "RunSet", picture: Picture, fan: bool = False) -> Plot:
-        view, field = self.view(run_set), run_set.settings[run_settings.FIELD]
+    def landscape(self, run_set: "RunSet", picture: Picture) -> Plot:
+        view, field, fan = self.view(run_set), run_set.settings[run_settings.FIELD], run_set.settings[run_settings.FAN]
         return plane_plot(picture, field) if view == "pca" else landscape_plot(picture, view == "3d", field, fan)
 
-    def loss(self, run_set: "RunSet", picture: Picture, band: bool = False) -> Plot:
+    def loss(self, run_set: "RunSet", picture: Picture) -> Plot:
         kind = run_set.settings[run_settings.CURVE]
-        return run_set.sweep(picture) if kind in SWEEPS else loss_plot(picture, kind, band)
+        return (
+            run_set.sweep(picture) if kind in SWEEPS else loss_plot(picture, kind, run_set.settings[run_settings.BAND])
+        )
 
     def adjust_scene(self, run_set: "RunSet", picture: Picture, scene: Scene) -> None:  # noqa: B027
         """Change a finished scene, for example to add to its verdict."""
 
     def fix(self, run_set: "RunSet", picture: Picture) -> Job[Fix | None]:
         """A tested change of settings that mends the run in focus, if it needs one and one is found."""
-        return find_fix(report_on(picture), SCALING in run_set.settings)
+        return report_on(picture).fixing(SCALING in run_set.settings)
 
     def outcome(self, run_set: "RunSet", run: Run) -> str:
         """A run's status in the table of results."""

@@ -7,7 +7,8 @@ from typing import Any, cast
 
 from gdviz import cache
 from gdviz.analysis import generalisation
-from gdviz.analysis.fixes import Fix, find_fix, keeping_validation_loss, reducing_overfitting
+from gdviz.analysis.fixes import Fix
+from gdviz.analysis.fixes.fit_quality import keeping_validation_loss, reducing_overfitting
 from gdviz.analysis.generalisation import Cases, Finding
 from gdviz.checks import InputError
 from gdviz.fits.linear import LinearFit
@@ -76,11 +77,11 @@ class PolynomialPage(ValidationPage):
 
     def problem_spec(self, settings: Settings, uploads: Uploads, notes: Notes) -> ProblemSpec:
         dataset = choose_data(settings, uploads, notes, self.most_features, self.classes, not self.hands_over_to)
-        split = _split(dataset, settings)
+        split = split_of(dataset, settings)
         key, fit = _fitted(split, settings)
         free, hints = settings.with_values({L2.name: 0.0}), PlotHints(detail=COARSE)
         if fit.rows <= SCORED_ROWS or not fit.surface.reads_rows:  # Otherwise a second exact answer takes too long.
-            unedited = _fitted(_split(replace(dataset, edits={}), settings), free)[1]
+            unedited = _fitted(split_of(replace(dataset, edits={}), settings), free)[1]
             unpenalised = _fitted(split, free)[1].optimum if fit.l2 else None
             hints = replace(hints, anchor=unedited.optimum, unpenalised=unpenalised)
         title = _title(dataset, split, settings)
@@ -89,10 +90,8 @@ class PolynomialPage(ValidationPage):
     def sliders(self, run_set: RunSet) -> list[Setting[Any]]:
         return [run_set.settings.declared[one.name] for one in (DEGREE, L2)]
 
-    def landscape(self, run_set: RunSet, picture: Picture, fan: bool = False) -> Plot:
-        return (
-            weights_plot(picture) if run_set.settings[VIEW] == "weights" else super().landscape(run_set, picture, fan)
-        )
+    def landscape(self, run_set: RunSet, picture: Picture) -> Plot:
+        return weights_plot(picture) if run_set.settings[VIEW] == "weights" else super().landscape(run_set, picture)
 
     def adjust_scene(self, run_set: RunSet, picture: Picture, scene: Scene) -> None:
         if found := self.finding(run_set, picture):
@@ -107,7 +106,7 @@ class PolynomialPage(ValidationPage):
 
     def fix(self, run_set: RunSet, picture: Picture) -> Job[Fix | None]:
         """A fix for overfitting if the verdict names it. Otherwise the usual fix, if the validation loss allows it."""
-        usual = find_fix(report_on(picture), switchable=True)  # Any optimiser that finds the fit will do.
+        usual = report_on(picture).fixing(switchable=True)  # Any optimiser that finds the fit will do.
         validation, run = validation_of(run_set, picture), picture.focus.run
         if not validation or not (found := self.finding(run_set, picture)):
             return usual
@@ -133,15 +132,8 @@ class PolynomialPage(ValidationPage):
                     fits[degree] = fit_of(training, plain.with_values({DEGREE.name: degree}))
             return fits
 
-        return cache.remember(
-            split.key.plus(what="comparisons", **plain.values(FITTING)), made, lambda __: 600 * len(training.y)
-        )
-
-
-def _split(dataset: Dataset, settings: Settings) -> Split:
-    return split_of(
-        dataset, settings[VALIDATION_FRACTION], settings[SPLIT_SEED], settings.applies(CENTRE) and settings[CENTRE]
-    )
+        key = split.key.plus(what="comparisons", **plain.values(FITTING))
+        return cache.remember(key, made, lambda __: 600 * len(training.y))
 
 
 def _fitted(split: Split, settings: Settings) -> tuple[cache.Key, LinearFit]:

@@ -1,4 +1,4 @@
-"""The path of a student's loop, drawn beside the correct run that the loop checker made."""
+"""What a student's loop recorded, made into runs: its path beside a correct one, or else its losses alone."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from gdviz import cache
-from gdviz.analysis.checking import Check
+from gdviz.analysis.checking import Check, Curve
+from gdviz.analysis.checking.path import finite_rows
 from gdviz.analysis.plan import LARGEST_POINT, make_plan
 from gdviz.analysis.run import Run
 from gdviz.checks import Array, InputError
@@ -17,7 +18,7 @@ from gdviz.core.problem import Problem
 from gdviz.i18n import N_, _
 from gdviz.number_format import format_number
 from gdviz.page_parts.blocks import Block, Heading, Table, Text
-from gdviz.page_parts.page import Page, RunRole
+from gdviz.page_parts.page import Page, ProblemSpec, RunRole
 from gdviz.page_parts.run_set import RunSet
 from gdviz.page_parts.uploads import Uploads
 from gdviz.scenes.check_verdict import both_ways, shown_step, verdict_of
@@ -113,7 +114,7 @@ class CheckedPathPage(Page):
     def plots(self, run_set: RunSet, picture: Picture) -> list[Plot]:
         return [*data_plots(picture), self.landscape(run_set, picture), loss_plot(picture, "log")]
 
-    def landscape(self, run_set: RunSet, picture: Picture, fan: bool = False) -> Plot:
+    def landscape(self, run_set: RunSet, picture: Picture) -> Plot:
         """The start of a recorded path cannot be dragged."""
         return replace(super().landscape(run_set, picture), click="", start=None)
 
@@ -137,9 +138,8 @@ class CheckedPathPage(Page):
     def tables(self, run_set: RunSet, runs: Sequence[Run]) -> list[Block]:
         blocks: list[Block] = []
         if step := shown_step(check_of(run_set)):
-            title = _("Step {step:,}, expected and recorded, at learning rate {rate}").format(
-                step=step.step, rate=format_number(step.rate)
-            )
+            title = _("Step {step:,}, expected and recorded, at learning rate {rate}")
+            title = title.format(step=step.step, rate=format_number(step.rate))
             columns = zip(step.before, step.gradient, step.their_gradient, step.expected, step.theirs, strict=True)
             rows = [
                 [name, *(format_number(value, _DIGITS) for value in values)]
@@ -149,3 +149,34 @@ class CheckedPathPage(Page):
             blocks += [Heading(title), Table(title, [header, *rows], stacks=True)]
         notes = self.notes(run_set)
         return [*blocks, Heading(_("How it was read")), Text(" ".join(notes))] if notes else blocks
+
+
+class RecordedLosses(Problem):
+    """A loss curve with no data behind it: the loss as a function of its place in the record."""
+
+    names = ("step",)
+
+    def __init__(self, losses: Array) -> None:
+        self.losses = losses
+
+    def loss_at(self, point: Array) -> Array:
+        return np.interp(point[..., 0], np.arange(len(self.losses)), self.losses)
+
+
+def losses_spec(losses: Array) -> ProblemSpec:
+    return ProblemSpec(RecordedLosses(losses), cache.Key.of(losses=cache.digest(losses.tobytes())), _("Your losses"))
+
+
+def with_losses(run_set: RunSet, found: Check, curve: Curve) -> RunSet:
+    """A run for the validation losses, if there are any, and one for the training losses."""
+    if finite_rows(curve.losses) < 2:
+        raise InputError(found.advice)
+    configs, last = [], len(curve.losses) - 1
+    titles = _("validation"), _("training")
+    for config, losses, title in zip(run_set.configs, (curve.validation, curve.losses), titles, strict=True):
+        if (count := finite_rows(losses)) > 1:
+            spec, places = losses_spec(losses[:count]), np.arange(count, dtype=float)
+            plan = make_plan(spec.problem, optimiser=Playback(found.finding, places[:, None], found))
+            role, clock = replace(config.role, title=title), places * last / (len(losses) - 1)
+            configs.append(replace(config, role=role, spec=spec, plan=plan, steps=count - 1, clock=clock))
+    return replace(run_set, configs=configs, in_focus=min(run_set.in_focus, len(configs) - 1), axes=None)

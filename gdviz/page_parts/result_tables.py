@@ -99,9 +99,7 @@ def _score(value: float | None) -> str:
 @np.errstate(all="ignore")
 def predictions(run_set: "RunSet", runs: Sequence[Run]) -> list[Block]:
     """A box for new inputs, and what each fit makes of them."""
-    dataset, problem = run_set.spec.dataset, run_set.spec.problem
-    if dataset is None:
-        return []
+    dataset, problem = run_set.dataset, run_set.spec.problem
     centre = run_set.spec.split.centre if run_set.spec.split else np.zeros(1)
     data, names = dataset.data, [dataset.table.names[at] for at in dataset.features]
     examples = {
@@ -157,13 +155,12 @@ def _new_inputs(text: str, dataset: Dataset) -> list[tuple[str, list[float]]]:
             readings.insert(2, readings.pop())
         cells = next((cells for cells in readings if len(cells) == size), None)
         if cells is None:
-            raise InputError(
-                ngettext(
-                    "“{entry}” is not {needed} value. Put ; between inputs.",
-                    "“{entry}” is not {needed} values. Put , between the values of an input, and ; between inputs.",
-                    size,
-                ).format(entry=entry[:40], needed=size)
+            message = ngettext(
+                "“{entry}” is not {needed} value. Put ; between inputs.",
+                "“{entry}” is not {needed} values. Put , between the values of an input, and ; between inputs.",
+                size,
             )
+            raise InputError(message.format(entry=entry[:40], needed=size))
         if size == 1 and re.fullmatch(r"[-−\d.e]+(,?\s+[-−\d.e]+)+", entry):  # A plain list, as in "1, 2, 3".
             found += [read([cell]) for cell in readings[2]]
         else:

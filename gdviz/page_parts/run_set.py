@@ -12,10 +12,11 @@ from gdviz.analysis.plan import Plan, make_plan
 from gdviz.analysis.run import Run, recording
 from gdviz.checks import Array, InputError
 from gdviz.core.optimisers import OPTIMISERS
-from gdviz.core.schedules import SCHEDULES, Schedule
+from gdviz.core.schedules import CONSTANT, SCHEDULES, Schedule
 from gdviz.i18n import _
 from gdviz.jobs import Job, Progress, part_of, quietly
 from gdviz.number_format import format_number, format_point
+from gdviz.page_parts.datasets import Dataset
 from gdviz.page_parts.page import Page, ProblemSpec, RunRole
 from gdviz.page_parts.uploads import Uploads
 from gdviz.scenes.loss_plot import sweep_plot
@@ -88,6 +89,13 @@ class RunSet:
     @property
     def spec(self) -> ProblemSpec:
         return self.focus.spec
+
+    @property
+    def dataset(self) -> Dataset:
+        """The data of a page that is fitting some."""
+        if self.spec.dataset is None:
+            raise InputError(_("This page is not fitting data."))
+        return self.spec.dataset
 
     def sweep(self, picture: Picture) -> Plot:
         """The run in focus at many learning rates and, if that is asked for and possible, many values of β."""
@@ -170,9 +178,8 @@ def build_runs(page: Page, settings: Settings, uploads: Uploads, progress: Progr
             whole = own.with_values({**role.overrides, **with_fix})
             on = page.problem_spec(whole, uploads, {})
             plan, usual_lr = planned(role, on, whole)
-        return RunConfig(
-            role, own, on, plan, own[role.rate] or own[RATE] or usual_lr, usual_lr, _steps(plan, own, length, {})
-        )
+        lr = own[role.rate] or own[RATE] or usual_lr
+        return RunConfig(role, own, on, plan, lr, usual_lr, _steps(plan, own, length, {}))
 
     def pin(overlay: Overlay) -> RunConfig:
         all_roles = page.roles(settings.with_values(overlay_values(settings, overlay, RunRole(), Part.DESCENT)))
@@ -233,8 +240,8 @@ def _axes(spec: ProblemSpec, settings: Settings, notes: Notes) -> tuple[int, ...
 class _TruncatedSchedule(Schedule):
     """The first steps of a longer run's schedule."""
 
-    whole: Schedule = SCHEDULES["constant"]
-    length: int = 0
+    whole: Schedule
+    length: int
 
     def share(self, step: Array, total: int) -> Array:
         return self.whole.share(step, self.length)
@@ -247,12 +254,9 @@ def first_steps(run_set: RunSet, effort: float) -> RunSet:
         steps, plan = int(effort / config.plan.effort), config.plan
         if steps >= config.steps:
             return config
-        constant = plan.schedule == SCHEDULES["constant"]
-        return replace(
-            config,
-            steps=steps,
-            plan=plan if constant else replace(plan, schedule=_TruncatedSchedule(plan.schedule, config.steps)),
-        )
+        if plan.schedule != CONSTANT:
+            plan = replace(plan, schedule=_TruncatedSchedule(plan.schedule, config.steps))
+        return replace(config, steps=steps, plan=plan)
 
     return replace(run_set, configs=[*map(cut, run_set.configs)], pins=[*map(cut, run_set.pins)])
 

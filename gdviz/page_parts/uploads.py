@@ -45,18 +45,12 @@ class Upload:
         options = tuple(settings[setting] for setting in READING)
         wanted, read = (options, language.get()), self._read
         if read is None or read[0] != wanted:
-            sheet, separator, encoding, header, decimal, dates = (None if one == "auto" else one for one in options)
+            given: dict[str, Any] = {one.name: None if settings[one] == "auto" else settings[one] for one in READING}
+            given["separator"] = {"tab": "\t", "spaces": " "}.get(given["separator"] or "", given["separator"])
+            dates = given.pop("dates")
             result: Table | ReadError
             try:
-                result = read_table(
-                    self.raw,
-                    sheet=sheet,
-                    encoding=encoding,
-                    separator={"tab": "\t", "spaces": " "}.get(separator or "", separator),
-                    decimal=decimal,
-                    header=header,
-                    day_first=None if dates is None else dates == "day",
-                )
+                result = read_table(self.raw, day_first=None if dates is None else dates == "day", **given)
             except ReadError as error:
                 result = error.with_traceback(None)
             read = self._read = wanted, result

@@ -1,7 +1,6 @@
 """What the pages with a validation set share: its examples on the data plot, and its loss beside the training loss."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from gdviz import cache
@@ -11,10 +10,9 @@ from gdviz.i18n import _, ngettext
 from gdviz.numerics.features import sample
 from gdviz.page_parts.fit_page import FitPage
 from gdviz.page_parts.run_set import RunSet
-from gdviz.scenes.data_plot import data_plot
 from gdviz.scenes.loss_plot import SCALES, ValidationCurve, loss_plot
 from gdviz.scenes.picture import Picture, Plot
-from gdviz.settings.data_settings import ADDING_ZEROS, DATA, FEATURES, POINTS, TARGET
+from gdviz.settings.data_settings import DATA, FEATURES, TARGET
 from gdviz.settings.run_settings import CURVE
 from gdviz.settings.setting import Setting
 
@@ -35,25 +33,16 @@ class ValidationPage(FitPage):
     bar: Sequence[Setting[Any]] = (DATA, FEATURES, TARGET)
     steps: int  # Enough to show what the page teaches, and few enough to follow a slider.
 
-    def data(self, run_set: RunSet, picture: Picture) -> Plot:
-        dataset, split, points = run_set.spec.dataset, run_set.spec.split, run_set.settings[POINTS]
-        assert dataset
-        assert split
-        info = dataset.data_info(points in ("editable", ADDING_ZEROS))
-        validation = split.validation if len(split.validation.y) else None
-        info = replace(info, centre=split.centre, adds=int(points != ADDING_ZEROS), validation=validation)
-        return data_plot(picture, info, as_curve=True, view=points)
-
-    def loss(self, run_set: RunSet, picture: Picture, band: bool = False) -> Plot:
+    def loss(self, run_set: RunSet, picture: Picture) -> Plot:
         split, track, scale = run_set.spec.split, picture.focus, run_set.settings[CURVE]
         if scale not in SCALES:
-            return super().loss(run_set, picture, band)
+            return super().loss(run_set, picture)
         if not split or not (validation := validation_of(run_set, picture)):
             return loss_plot(picture, scale, log_time=True)
         losses = generalisation.losses_along(track.run, track.steps, validation.examples)
         plot = loss_plot(picture, scale, validation=ValidationCurve(losses, *validation[1:]), log_time=True)
         meaning = _("The loss on examples that were not used for training, without the L2 term.")
-        plot.fields = [({"text": _("validation loss"), "meaning": meaning}, [track.column(losses)])]
+        plot.fields = [track.field(_("validation loss"), meaning, losses)]
         if (shown := len(validation.examples.y)) < len(split.validation.y):
             sampled = ngettext(
                 "validation loss from a sample of {shown:,} example",

@@ -7,10 +7,15 @@ import numpy as np
 from gdviz import cache
 from gdviz.analysis.generalisation import Cases, validation_rows
 from gdviz.checks import Array, InputError, Truths
-from gdviz.i18n import _
+from gdviz.i18n import N_, _
 from gdviz.numerics.polynomial import less, round_near
 from gdviz.page_parts.datasets import Dataset
+from gdviz.settings.data_settings import CENTRE, SPLIT_SEED, VALIDATION_FRACTION
+from gdviz.settings.setting import Settings
 from gdviz.tables.data import Data
+
+_ONE_CLASS = N_("The training examples are all of one class. Use a smaller validation fraction, or another split seed.")
+_LACKS_CLASS = N_("A class has no training examples. Use a smaller validation fraction, or another split seed.")
 
 
 @dataclass(frozen=True)
@@ -24,8 +29,10 @@ class Split:
     is_validation: Truths  # Which of the dataset's rows are in `validation`.
 
 
-def split_of(dataset: Dataset, share: float, seed: int, centred: bool) -> Split:
+def split_of(dataset: Dataset, settings: Settings) -> Split:
     """A moved point stays in its own part, and a new one is for training."""
+    share, seed = settings[VALIDATION_FRACTION], settings[SPLIT_SEED]
+    centred = settings.applies(CENTRE) and settings[CENTRE]
 
     def splitting() -> Split:
         data, before = dataset.data, dataset.unedited
@@ -38,16 +45,9 @@ def split_of(dataset: Dataset, share: float, seed: int, centred: bool) -> Split:
         rows = Cases(data.x - centre, data.y)
         x, y = rows.take(~out)
         if data.classes and np.ptp(data.y) and not np.ptp(y):
-            raise InputError(
-                _(
-                    "The training examples are all of one class. Use a smaller validation fraction, or another split "
-                    "seed."
-                )
-            )
+            raise InputError(_(_ONE_CLASS))
         if data.classes and len(data.classes) > 2 and len(np.unique(y)) < len(data.classes):
-            raise InputError(
-                _("A class has no training examples. Use a smaller validation fraction, or another split seed.")
-            )
+            raise InputError(_(_LACKS_CLASS))
         names = [*map(less, data.x_names, centre.tolist())]
         return Split(key, replace(data, x=x, y=y, x_names=names), rows.take(out), centre, out)
 

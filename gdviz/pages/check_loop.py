@@ -21,8 +21,7 @@ from gdviz.page_parts.datasets import choose_data
 from gdviz.page_parts.equations import equations
 from gdviz.page_parts.fit_page import fit_of, title_of
 from gdviz.page_parts.page import Page, ProblemSpec, RunRole
-from gdviz.page_parts.recorded_losses import RecordedLosses, losses_spec, with_losses
-from gdviz.page_parts.recorded_path import FOCUS, CheckedPathPage, check_of
+from gdviz.page_parts.recorded_path import FOCUS, CheckedPathPage, RecordedLosses, check_of, losses_spec, with_losses
 from gdviz.page_parts.run_set import RunSet
 from gdviz.page_parts.uploads import Uploads
 from gdviz.pages.parabola import formula_spec
@@ -136,9 +135,7 @@ class CheckPage(CheckedPathPage):
 
         given = settings[RATE], settings[START], settings[STEPS]
         key = config.key.plus(mistake=settings[MISTAKE], printed=cache.digest(settings[PRINTED]), given=given)
-        return cache.remember(
-            key, checking, lambda found: 2 * found.path.nbytes + (found.run.nbytes if found.run else 0)
-        )
+        return cache.remember(key, checking, lambda found: 2 * found.path.nbytes + getattr(found.run, "nbytes", 0))
 
     def adjust_runs(self, run_set: RunSet, uploads: Uploads) -> RunSet:
         """Where their parameters are not known, their losses are shown alone."""
@@ -152,7 +149,7 @@ class CheckPage(CheckedPathPage):
             return [loss_plot(picture, "log" if losses.max() > _WIDE_RANGE * losses.min() > 0 else "linear")]
         return super().plots(run_set, picture)
 
-    def landscape(self, run_set: RunSet, picture: Picture, fan: bool = False) -> Plot:
+    def landscape(self, run_set: RunSet, picture: Picture) -> Plot:
         """An example's start can be dragged, unless its history has lost it."""
         movable = _is_example(run_set.settings) and run_set.settings[MISTAKE] != "same-array"
         return Page.landscape(self, run_set, picture) if movable else super().landscape(run_set, picture)

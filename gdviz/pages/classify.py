@@ -34,7 +34,8 @@ _SOURCES = {
 _MOST_DEGREE = 6  # Two features then make 27 weights.
 _SAMPLE = 2000  # So many rows are solved at once, and curve much as all of them do.
 _MOST_EFFORT = 40_000  # So many of the simplest steps take a fraction of a second.
-_EDITING = {"fixed": N_("Data and fit"), "editable": N_("Edit the points"), ADDING_ZEROS: N_("Edit, adding ●")}
+_DATA_PLOTS = {"fixed": N_("Data and fit"), "editable": N_("Edit the points"), ADDING_ZEROS: N_("Edit, adding ●")}
+_DATA_PLOTS["predictions"] = FIT_PLOTS["predictions"]
 
 
 class Classify(PolynomialPage):
@@ -49,18 +50,13 @@ class Classify(PolynomialPage):
         replace(DATA, kind=Choice(_SOURCES), default="tumours"),
         POSITIVE,
         replace(DEGREE, kind=Number(1, _MOST_DEGREE, whole=True), slider=Slider(1, _MOST_DEGREE, 1)),
-        replace(
-            POINTS,
-            kind=Choice(_EDITING | {"predictions": FIT_PLOTS["predictions"]}),
-            default="editable",
-            on_upload="fixed",
-        ),
+        replace(POINTS, kind=Choice(_DATA_PLOTS), default="editable", on_upload="fixed"),
     )
     classes, most_features, steps = True, 2, 400
     comparison_degrees, comparison_penalty = (1, 2, 3), 1e-3
 
     def lead_for(self, run_set: RunSet | None) -> str:
-        if run_set and run_set.spec.dataset and len(run_set.spec.dataset.unedited.x_names) > 2:
+        if run_set and len(run_set.dataset.unedited.x_names) > 2:
             return N_(
                 "The model gives each example a probability. An example on the wrong side of the dotted line is "
                 "misclassified."
@@ -79,8 +75,7 @@ class Classify(PolynomialPage):
     def adjust_scene(self, run_set: RunSet, picture: Picture, scene: Scene) -> None:
         """Add a warning if the fit predicts one class for every training row, since accuracy then misleads."""
         super().adjust_scene(run_set, picture, scene)
-        run, dataset = picture.focus.run, run_set.spec.dataset
-        assert dataset
+        run, dataset = picture.focus.run, run_set.dataset
         if run.status not in SETTLED:
             return
         ones = as_fit(run.problem).inputs @ run.points[-1] >= 0
@@ -90,8 +85,7 @@ class Classify(PolynomialPage):
             warn(scene, warning.format(name=name))
 
     def tables(self, run_set: RunSet, runs: Sequence[Run]) -> list[Block]:
-        assert run_set.spec.dataset
-        data = run_set.spec.dataset.unedited
+        data = run_set.dataset.unedited
         zero, one = data.classes or "01"
         note = (
             _("A prediction is the probability that “{name}” is 1.")

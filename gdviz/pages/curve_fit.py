@@ -23,15 +23,12 @@ from gdviz.settings.data_settings import (
 )
 from gdviz.settings.kinds import Choice
 from gdviz.settings.links import Notes
-from gdviz.settings.run_settings import BATCH_SIZE, CONSTANTS, CURVE, OPTIMISER
+from gdviz.settings.run_settings import BATCH_SIZE, BETA, CURVE, OPTIMISER
 from gdviz.settings.setting import Settings
 
 _SOURCES = {"few_cars": N_("66 cars (1970–82)"), "wave": N_("A noisy wave (made up)")}
 _SOURCES |= {name: SOURCES[name] for name in ("cars", "melt", "dozen", "generated", "upload")}
-_BETA = next(one for one in CONSTANTS if one.name == "beta")
-_FLATTEST_SHARE = (
-    0.05  # The most of the flattest direction's gap that a first step closes, so that a low degree is watchable.
-)
+_FLATTEST_SHARE = 0.05  # The most of the flattest direction's gap that a step closes, so a low degree can be watched.
 
 
 class CurveFit(PolynomialPage):
@@ -49,7 +46,7 @@ class CurveFit(PolynomialPage):
         replace(SPLIT_SEED, default=1303),  # Its training rows span x, and plain descent soon overfits them.
         replace(LOSS, kind=Choice({name: LOSSES[name] for name in ("mse", "absolute")})),
         replace(OPTIMISER, on_upload="nesterov"),  # Plain descent is slow to finish a polynomial fit.
-        replace(_BETA, default=0.95),
+        replace(BETA, default=0.95),
         replace(VIEWS, default="weights"),
         replace(CURVE, default="log"),
         replace(POINTS, kind=Choice({"fixed": N_("Data and curve"), "editable": N_("Edit the points")} | FIT_PLOTS)),

@@ -11,13 +11,11 @@ from gdviz.page_parts.uploads import Uploads
 from gdviz.pages.optimisers import bowl_spec
 from gdviz.scenes.picture import Picture, Plot, PlotHints, Window
 from gdviz.settings.links import Notes
-from gdviz.settings.run_settings import CONSTANTS, OPTIMISER, RATE, START
+from gdviz.settings.run_settings import BETA, OPTIMISER, RATE, START
 from gdviz.settings.setting import Setting, Settings
 
 # A released link to this page has momentum. Otherwise it is plain descent.
-_BETA: Setting[float] = replace(
-    next(one for one in CONSTANTS if one.name == "beta"), default=0.0, when=lambda settings: settings[_BETA] > 0
-)
+_BETA: Setting[float] = replace(BETA, default=0.0, when=lambda settings: settings[_BETA] > 0)
 _WIDE = PlotHints(Window(np.array([-2.2, 0.0]), np.array([3.3, 1.35])))
 
 
@@ -28,7 +26,7 @@ class Home(Page):
         "Drag the start ○, or change the learning rate."
     )
     settings = (START, RATE, _BETA)
-    bare = True
+    bare, offers_fixes = True, False
 
     def problem_spec(self, settings: Settings, uploads: Uploads, notes: Notes) -> ProblemSpec:
         return replace(bowl_spec(12.0), hints=_WIDE, start=(-5, 0.9), steps=120, rates={"descent": 0.02})

@@ -46,35 +46,30 @@ class LineFit(FitPage):
     def lead_for(self, run_set: RunSet | None) -> str:
         if run_set and self.view(run_set) == "pca":
             return N_("Each feature has a weight, and their path is projected onto a plane. Watch the predictions.")
-        if run_set and run_set.spec.dataset and len(run_set.spec.dataset.unedited.x_names) > 1:
+        if run_set and len(run_set.dataset.unedited.x_names) > 1:
             return N_(
                 "Each feature has a weight, and the contour plot shows two of them. Watch the predictions improve."
             )
         return self.lead
 
     def adjust_scene(self, run_set: RunSet, picture: Picture, scene: Scene) -> None:
-        if (dataset := run_set.spec.dataset) and _has_classes(dataset):
+        if _has_classes(dataset := run_set.dataset):
             hint = _("“{name}” has only two values, so a line fits it badly. Use the Classify page instead.")
             remark(scene, hint.format(name=shortened(dataset.data.y_name, 30)))
-        elif dataset and dataset.features == [_last_label(dataset)] and not run_set.settings[FEATURES]:
+        elif dataset.features == [_last_label(dataset)] and not run_set.settings[FEATURES]:
             hint = _("This predicts “{y}” from “{name}”. To predict “{name}”, use the Classify page.")
-            remark(
-                scene, hint.format(y=shortened(dataset.data.y_name, 30), name=shortened(dataset.table.names[-1], 30))
-            )
+            y, name = shortened(dataset.data.y_name, 30), shortened(dataset.table.names[-1], 30)
+            remark(scene, hint.format(y=y, name=name))
         else:
             super().adjust_scene(run_set, picture, scene)
 
     def tables(self, run_set: RunSet, runs: Sequence[Run]) -> list[Block]:
-        dataset, blocks = run_set.spec.dataset, super().tables(run_set, runs)
-        assert dataset
+        dataset, blocks = run_set.dataset, super().tables(run_set, runs)
         if _has_classes(dataset):
             label, x, y = _("Classify this data instead"), tuple(dataset.features), dataset.target
         elif (last := _last_label(dataset)) is not None and not run_set.settings[FEATURES]:
-            label, x, y = (
-                _("Classify “{name}” instead").format(name=shortened(dataset.table.names[last], 30)),
-                None,
-                last,
-            )
+            label = _("Classify “{name}” instead").format(name=shortened(dataset.table.names[last], 30))
+            x, y = None, last
         else:
             return blocks
         chosen = run_set.settings.values(CHOOSING) | {FEATURES.name: x, TARGET.name: y, EDITS.name: ""}

@@ -107,7 +107,7 @@ class NetworkPage(ValidationPage):
     def problem_spec(self, settings: Settings, uploads: Uploads, notes: Notes) -> ProblemSpec:
         classes, y = _task(settings, uploads)
         dataset = choose_data(settings.with_values({TARGET.name: y}), uploads, notes, classes=classes, every_class=True)
-        split = split_of(dataset, settings[VALIDATION_FRACTION], settings[SPLIT_SEED], centred=False)
+        split = split_of(dataset, settings)
         data, hidden = split.training, settings[HIDDEN] or (settings[UNITS],) * settings[LAYERS]
         options: dict[str, Any] = settings.values([ACTIVATION, SCALING, L2, INIT])
         options |= {"hidden": hidden, "seed": settings[INIT_SEED], "task": "classify" if classes else "regress"}
@@ -126,18 +126,16 @@ class NetworkPage(ValidationPage):
         if len(split.validation.y):
             fact = _("validation fraction {share} with seed {seed}")
             facts.append(fact.format(share=write(settings[VALIDATION_FRACTION]), seed=settings[SPLIT_SEED]))
-        hints = hints_for(network)
-        return ProblemSpec(
-            network, key, _(", ").join(facts), dataset.source, dataset, hints, steps=self.steps, split=split
-        )
+        title, hints = _(", ").join(facts), hints_for(network)
+        return ProblemSpec(network, key, title, dataset.source, dataset, hints, steps=self.steps, split=split)
 
     def sliders(self, run_set: RunSet) -> list[Setting[Any]]:
         return [UNITS, LAYERS] if _uniform(run_set.settings) else []
 
-    def landscape(self, run_set: RunSet, picture: Picture, fan: bool = False) -> Plot:
+    def landscape(self, run_set: RunSet, picture: Picture) -> Plot:
         if run_set.settings[VIEW] == "network":
             return network_plot(picture, cast(Network, picture.problem))
-        return super().landscape(run_set, picture, fan)
+        return super().landscape(run_set, picture)
 
     def adjust_scene(self, run_set: RunSet, picture: Picture, scene: Scene) -> None:
         """Overfitting takes the place of the run's own verdict, which knows nothing of the validation examples."""

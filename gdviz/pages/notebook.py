@@ -10,6 +10,7 @@ from gdviz.analysis.checking import Check
 from gdviz.analysis.plan import make_plan
 from gdviz.analysis.run import Run
 from gdviz.checks import InputError
+from gdviz.core.schedules import schedule_title
 from gdviz.i18n import N_, _
 from gdviz.number_format import format_number, format_point
 from gdviz.page_parts import recorded_path
@@ -19,19 +20,19 @@ from gdviz.page_parts.uploads import Uploads
 from gdviz.pages.catalogue import UNLISTED
 from gdviz.scenes.data_plot import data_plots
 from gdviz.scenes.picture import Picture, Plot, hints_for
+from gdviz.scenes.tracks import COLOURS
 from gdviz.settings import run_settings
 from gdviz.settings.kinds import Choice, Number
 from gdviz.settings.links import Notes
 from gdviz.settings.run_settings import BATCH_SIZE, CURVE, MAPPING, RATE, START, TOL, constants_of
 from gdviz.settings.setting import Setting, Settings, Slider
 
-MOST_RUNS = 8  # One for each colour.
 _SCALINGS = {"none": N_("unscaled"), "centre": N_("centred"), "standardise": N_("standardised")}
 # The ways in which runs may differ. A run is named by the first that tells them all apart.
 _DIFFERENCES: tuple[Callable[[RunConfig], str], ...] = (
     lambda one: _(one.plan.optimiser.title),
     lambda one: _("batches of {size:,}").format(size=one.plan.batch_size) if one.plan.batch_size else _("full batch"),
-    lambda one: _(one.plan.schedule.title),
+    lambda one: _(schedule_title(one.plan.schedule)),
     lambda one: run_settings.NOISE.describe(one.plan.noise),
     lambda one: _(_SCALINGS.get(getattr(one.plan.problem, "scaling", ""), "")),
     lambda one: _("learning rate {rate}").format(rate=format_number(one.lr, 3)),
@@ -68,15 +69,18 @@ def page_for(*given: object) -> Page:
         page = GivenRuns(runs)
     else:
         odd = [type(one).__name__ for one in items if not isinstance(one, Run)]
-        message = (
-            _("show needs one or more runs from descend, or one result of check, and not {kind}.")
-            if odd
-            else _("show needs one or more runs from descend, or one result of check, but was given nothing.")
-        )
-        raise InputError(message.format(kind=", ".join(odd[:3])))
+        if odd:
+            message = _("show needs one or more runs from descend, or one result of check, and not {kind}.")
+            raise InputError(message.format(kind=", ".join(odd[:3])))
+        raise InputError(_("show needs one or more runs from descend, or one result of check, but was given nothing."))
     page.name = f"given{secrets.token_hex(8)}"
     UNLISTED[page.name] = page
     return page
+
+
+def _spec_of(run: Run, key: cache.Key, rates: dict[str, float]) -> ProblemSpec:
+    start, hints = tuple(run.plan.start), hints_for(run.problem)
+    return ProblemSpec(run.problem, key, "", "given", hints=hints, start=start, steps=1, rates=rates)
 
 
 class GivenRuns(Page):
@@ -86,9 +90,9 @@ class GivenRuns(Page):
     offers_fixes = False
 
     def __init__(self, runs: Sequence[Run]) -> None:
-        if len(runs) > MOST_RUNS:
+        if len(runs) > COLOURS:
             message = _("At most {most} runs can be shown together, not {count}.")
-            raise InputError(message.format(most=MOST_RUNS, count=len(runs)))
+            raise InputError(message.format(most=COLOURS, count=len(runs)))
         names = list(dict.fromkeys(", ".join(run.problem.names) for run in runs))
         if len(names) > 1:
             message = _("Runs that are shown together need the same parameters, but these have {one} and {other}.")
@@ -110,17 +114,7 @@ class GivenRuns(Page):
 
     def _spec(self, run: Run) -> ProblemSpec:
         first = next(name for name, one in self.runs.items() if one.problem is run.problem)
-        rates = {name: one.lr for name, one in self.runs.items()}
-        return ProblemSpec(
-            run.problem,
-            cache.Key.of(page=self.name, run=first),
-            "",
-            self.name,
-            hints=hints_for(run.problem),
-            start=tuple(run.plan.start),
-            steps=1,
-            rates=rates,
-        )
+        return _spec_of(run, cache.Key.of(page=self.name, run=first), {name: one.lr for name, one in self.runs.items()})
 
     def roles(self, settings: Settings) -> list[RunRole]:
         return [RunRole(name, style=style, rate=rate) for style, (name, rate) in enumerate(self.rates.items())]
@@ -169,10 +163,8 @@ def _constant_settings(config: str, run: Run) -> dict[str, Setting[Any]]:
 class GivenCheck(recorded_path.CheckedPathPage):
     """The recorded path is fixed, so the slider changes the correct run, to show what another rate would have done."""
 
-    title, lead = (
-        N_("Check a loop"),
-        N_("The green path changes with the learning rate. Your loop's path stays as it was recorded."),
-    )
+    title = N_("Check a loop")
+    lead = N_("The green path changes with the learning rate. Your loop's path stays as it was recorded.")
     settings = (RATE, recorded_path.FOCUS)
 
     def __init__(self, found: Check) -> None:
@@ -181,10 +173,7 @@ class GivenCheck(recorded_path.CheckedPathPage):
         self.found, self.run = found, found.run
 
     def problem_spec(self, settings: Settings, uploads: Uploads, notes: Notes) -> ProblemSpec:
-        run, rates = self.run, {one.name: self.run.lr for one in self.roles(settings)}
-        return ProblemSpec(
-            run.problem, cache.Key.of(page=self.name), "", self.name, start=tuple(run.plan.start), steps=1, rates=rates
-        )
+        return _spec_of(self.run, cache.Key.of(page=self.name), {one.name: self.run.lr for one in self.roles(settings)})
 
     def check(self, run_set: RunSet) -> Check:
         return self.found

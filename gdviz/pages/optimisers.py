@@ -13,6 +13,7 @@ from gdviz.page_parts.uploads import Uploads
 from gdviz.pages.parabola import formula_spec
 from gdviz.pages.variants import VARIANTS_PAGE
 from gdviz.scenes.picture import Picture, Plot
+from gdviz.scenes.tracks import COLOURS
 from gdviz.settings import data_settings, run_settings
 from gdviz.settings.data_settings import CHOOSING, DATA, FEATURES, FITTING, TARGET
 from gdviz.settings.kinds import Choice, Choices, Number, Text
@@ -20,7 +21,6 @@ from gdviz.settings.links import Notes
 from gdviz.settings.run_settings import CONSTANTS, CURVE, MAPPING, OPTIMISER, OPTIMISER_TITLES, RUNNING, SHOWING
 from gdviz.settings.setting import Part, Setting, Settings, Slider
 
-_COLOURS = 8  # An optimiser beyond these takes the colour of one that is not running.
 _TITLES = {"bowl": N_("Quadratic valley")} | {name: one.title for name, one in LANDSCAPES.items()}
 
 # fmt: off
@@ -85,10 +85,11 @@ class Optimisers(Page):
         return formula_spec(settings[FORMULA], 2)
 
     def roles(self, settings: Settings) -> list[RunRole]:
+        """An optimiser that has no colour of its own takes that of one that is not running."""
         styles = {name: style for style, name in enumerate(OPTIMISER_TITLES) if name in settings[ROLES]}
-        spare = [style for style in range(_COLOURS) if style not in styles.values()]
+        spare = [style for style in range(COLOURS) if style not in styles.values()]
         return [
-            RunRole(name, _(OPTIMISER_TITLES[name]), spare.pop(0) if style >= _COLOURS and spare else style,
+            RunRole(name, _(OPTIMISER_TITLES[name]), spare.pop(0) if style >= COLOURS and spare else style,
                     {OPTIMISER.name: name}, OWN_RATES[name])
             for name, style in styles.items()
         ]  # fmt: skip

@@ -7,11 +7,10 @@ from gdviz.i18n import N_, _
 from gdviz.page_parts.fit_page import FitPage
 from gdviz.page_parts.page import RunRole
 from gdviz.page_parts.run_set import RunSet
-from gdviz.scenes.picture import Picture, Plot
 from gdviz.settings import run_settings
 from gdviz.settings.data_settings import AXES, CHOOSING, DATA, FEATURES, FIT_PLOTS, FITTING, POINTS, PREDICT, TARGET
-from gdviz.settings.kinds import Choice, Choices, Switch
-from gdviz.settings.run_settings import BATCH_SIZE, CURVE, MAPPING, RATE, RUNNING, SHOWING, STEPPING
+from gdviz.settings.kinds import Choice, Choices
+from gdviz.settings.run_settings import BAND, BATCH_SIZE, CURVE, FAN, MAPPING, RATE, RUNNING, SHOWING, STEPPING
 from gdviz.settings.setting import Part, Setting, Settings
 
 VARIANTS = {"batch": N_("Batch"), "stochastic": N_("Stochastic"), "minibatch": N_("Mini-batch")}
@@ -35,12 +34,6 @@ OWN_RATES = {
 CLOCK = Setting(
     "clock", N_("Measure time in"), Choice({"updates": N_("Steps"), "epochs": N_("Epochs")}), "updates", Part.VIEW,
     help=N_("An epoch is one pass through the data. Smaller batches take more steps in each epoch."))
-FAN = Setting(
-    "fan", N_("Show each example's gradient"), Switch(), False, Part.VIEW, group=N_("Show"), chip=False,
-    help=N_("The direction in which each single example would move the selected run."))
-BAND = Setting(
-    "band", N_("Show the spread over 20 seeds"), Switch(), False, Part.VIEW, group=N_("Show"), chip=False,
-    help=N_("How much the loss curve depends on the random choice of batches."))
 # fmt: on
 
 
@@ -71,10 +64,6 @@ class Variants(FitPage):
             for style, (name, title) in enumerate(VARIANTS.items())
             if name in settings[ROLES]
         ]
-
-    def plots(self, run_set: RunSet, picture: Picture) -> list[Plot]:
-        fan, band = run_set.settings[FAN], run_set.settings[BAND]
-        return [self.data(run_set, picture), self.landscape(run_set, picture, fan), self.loss(run_set, picture, band)]
 
     def in_epochs(self, settings: Settings) -> bool:
         return settings[CLOCK] == "epochs"

@@ -7,7 +7,7 @@ from numbers import Real
 
 from gdviz.analysis.run import Run
 from gdviz.core.fit import fit_in
-from gdviz.core.schedules import CONSTANT
+from gdviz.core.schedules import CONSTANT, schedule_title
 from gdviz.i18n import N_, _, ngettext
 from gdviz.number_format import format_number
 from gdviz.scenes.picture import Picture
@@ -70,7 +70,7 @@ def _about_the_descent(run: Run) -> Iterator[str]:
             yield f"{symbol} = {format_number(getattr(plan.optimiser, constant.name), _DIGITS)}"
     yield _("learning rate {rate}").format(rate=format_number(run.lr, _DIGITS))
     if plan.schedule != CONSTANT:
-        yield _(plan.schedule.title)
+        yield _(schedule_title(plan.schedule))
         for option in fields(plan.schedule):
             if isinstance(value := getattr(plan.schedule, option.name), Real) and value != option.default:
                 yield f"{option.name} = {value}"

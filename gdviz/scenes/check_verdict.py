@@ -5,7 +5,7 @@ import numpy as np
 from gdviz.analysis.checking import Check, WrongStep
 from gdviz.glossary import with_glossary
 from gdviz.i18n import N_, _, ngettext
-from gdviz.number_format import format_apart, format_number, format_operand
+from gdviz.number_format import digits_apart, format_apart, format_number, format_operand
 from gdviz.scenes.types import Span, Verdict
 
 
@@ -33,7 +33,7 @@ def both_ways(found: Check, names: tuple[str, ...], colours: list[str]) -> list[
         return None
     i = int(np.nan_to_num(abs(step.expected - step.theirs)).argmax())
     ends, gradients = format_apart(step.expected[i], step.theirs[i]), (step.gradient[i], step.their_gradient[i])
-    digits = next((n for n in range(4, 12) if len({format_number(one, n) for one in gradients}) > 1), 4)
+    digits = digits_apart(gradients[:1], gradients[1:], most=12)
     before = format_number(step.before[i], digits)
 
     def line(label: str, gradient: float, end: str, colour: str) -> list[Span]:

@@ -74,9 +74,8 @@ def contour_marks(picture: Picture, cover: Window, background: Columns) -> list[
         if inside.size:  # Those up and to the right come first, so that the values tend to line up.
             best = inside[np.argsort(abs(np.angle(seen[inside] @ [1, 1j] * (2 - 1j))))]
             x, y = line[best[:: max(1, len(best) // _TAG_PLACES)]].T
-            marks.append(
-                background.mark("tag", {"x": x[None], "y": y[None]}, label=format_number(level, 12), colour="@soft")
-            )
+            label = format_number(level, 12)
+            marks.append(background.mark("tag", {"x": x[None], "y": y[None]}, label=label, colour="@soft"))
     return marks
 
 

@@ -1,5 +1,7 @@
 """The loss over the parameters, with the paths on it: a curve, a contour plot or a 3-D surface."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gdviz.cache import Key
@@ -82,11 +84,15 @@ def _curve(picture: Picture) -> Plot:
     marks = [track.mark("segment", tangent, colour="@slope", width=1.8)]
     marks += [*path_marks.trails(picture), *path_marks.step_arrows(picture)]
     layout = {"xaxis": plotly_parts.axis(titles[0], left, right), "yaxis": plotly_parts.axis(titles[1], *heights)}
-    key, start = picture.key.plus(plot="curve", ends=(left, right)), path_marks.start(picture)
-    title, note = _("The curve and its tangent"), _note(picture)
-    return Plot(
-        "landscape", title, layout, picture.family, key, marks, still, note=note, weight=1.6, click="start", start=start
-    )
+    key = picture.key.plus(plot="curve", ends=(left, right))
+    plot = Plot("landscape", _("The curve and its tangent"), layout, picture.family, key, marks, still, weight=1.6)
+    return _with_start(plot, picture)
+
+
+def _with_start(plot: Plot, picture: Picture) -> Plot:
+    """The plot with its note, and a start that can be moved."""
+    start = picture.focus.mark("point", picture.place(picture.focus.points))
+    return replace(plot, note=_note(picture), click="start", start=start)
 
 
 def sample_note(picture: Picture) -> str:
@@ -120,12 +126,8 @@ def contour_plot(picture: Picture, field: bool = False, fan: bool = False) -> Pl
 
     def still(background: Columns) -> list[Mark]:
         arrows = [path_marks.gradient_field(picture, cover, background)] if field else []
-        return [
-            *_minima(picture, background),
-            *_unpenalised_minimum(picture, background),
-            *arrows,
-            *contour_marks(picture, cover, background),
-        ]
+        crosses = _minima(picture, background) + _unpenalised_minimum(picture, background)
+        return crosses + arrows + contour_marks(picture, cover, background)
 
     def traces() -> list[Plotly]:
         x, y, loss = picture.grid(cover, *(28 * cover.reach / window.reach).clip(max=80).astype(int))
@@ -144,19 +146,9 @@ def contour_plot(picture: Picture, field: bool = False, fan: bool = False) -> Pl
     layout = {"xaxis": x_axis, "yaxis": y_axis | ({} if window.stretched else {"scaleanchor": "x"})}
     marks = [*path_marks.trails(picture), *(path_marks.fan(picture) if fan else ()), *path_marks.step_arrows(picture)]
     view = picture.family, picture.problem.point_names, picture.axes, window.ends
-    plot = Plot(
-        "landscape",
-        _("Contour plot"),
-        layout,
-        view,
-        _key(picture).plus(plot="contour", field=field),
-        marks,
-        still,
-        traces,
-        weight=1.35,
-    )
-    plot.note, plot.click, plot.start = _note(picture), "start", path_marks.start(picture)
-    return plot
+    key = _key(picture).plus(plot="contour", field=field)
+    plot = Plot("landscape", _("Contour plot"), layout, view, key, marks, still, traces, weight=1.35)
+    return _with_start(plot, picture)
 
 
 def _surface(picture: Picture) -> Plot:
@@ -181,10 +173,8 @@ def _surface(picture: Picture) -> Plot:
             | {"contours": {"z": {"show": True, "color": "@ring", "highlight": False, **levels}}}
         ]
 
-    titles = [
-        *(problem.point_names[axis] for axis in picture.axes),
-        _("log₁₀(1 + height)") if tall else _(problem.loss_name),
-    ]
+    titles = [problem.point_names[axis] for axis in picture.axes]
+    titles.append(_("log₁₀(1 + height)") if tall else _(problem.loss_name))
     scene: Plotly = {
         f"{name}axis": {"title": {"text": title}, "range": list(ends), "gridcolor": "@line", "nticks": 5}
         | {"showspikes": False, "zeroline": False}
@@ -193,12 +183,7 @@ def _surface(picture: Picture) -> Plot:
     scene["aspectratio"] = {"x": 1.5, "y": 1.2, "z": 0.7}
     scene["camera"] = {"eye": {"x": -0.75, "y": -1.45, "z": 1.3}, "center": {"z": -0.25}}
     marks = path_marks.trails(picture, lambda points: raised(picture.loss_over(points[:, picture.axes])))
-    layout, key = (
-        {"scene": scene, "margin": dict.fromkeys("lrtb", 0)},
-        _key(picture).plus(plot="surface", heights=heights),
-    )
-    plot = Plot(
-        "landscape", _("3-D surface"), layout, "surface", key, marks, traces=traces, weight=1.8, needs_traces=True
-    )
-    plot.note, plot.hint = _note(picture), _("drag to rotate")
-    return plot
+    layout = {"scene": scene, "margin": dict.fromkeys("lrtb", 0)}
+    key = _key(picture).plus(plot="surface", heights=heights)
+    plot = Plot("landscape", _("3-D surface"), layout, "surface", key, marks, traces=traces, needs_traces=True)
+    return replace(plot, weight=1.8, note=_note(picture), hint=_("drag to rotate"))

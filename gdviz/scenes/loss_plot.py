@@ -1,5 +1,6 @@
 """The loss or the learning rate against time, or the final loss against the learning rate."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,9 @@ from gdviz.analysis.sweeps import across_seeds, sweeping
 from gdviz.checks import Array
 from gdviz.core.problem import Problem
 from gdviz.i18n import N_, _
-from gdviz.scenes import plotly_parts
 from gdviz.scenes.path_marks import labels
 from gdviz.scenes.picture import Picture, Plot, Window
-from gdviz.scenes.plotly_parts import Ends
+from gdviz.scenes.plotly_parts import HUGE, Ends, axis, line_trace, log_axis, padded
 from gdviz.scenes.tracks import Columns, Track
 from gdviz.scenes.types import Look, Mark, Plotly
 
@@ -63,7 +63,7 @@ def _span(series: list[Array], stable: list[Array], log: bool, floor: float = np
             low, high = 10 ** np.floor(np.log10(low)), 10 ** np.ceil(np.log10(high))
         return float(low / 1.3), float(max(high, 2 * low) * 1.3)
     low = min(floor, low if stable else max(low, first - 1e3 * (abs(first) + 1)))
-    return plotly_parts.padded(low, min(high, first + (2 if stable else 20) * (first - low or abs(first) or 1)))
+    return padded(low, min(high, first + (2 if stable else 20) * (first - low or abs(first) or 1)))
 
 
 def _excess(problem: Problem, track: Track) -> Array:
@@ -92,14 +92,13 @@ def loss_plot(
     end = float(max(max(track.clock[-1] for track in tracks), 1e-9 if picture.in_epochs else 1))
     if picture.in_epochs:
         begin = float(min(track.clock[1] / 2 if len(track.clock) > 1 else end / 10 for track in tracks))
-        x_axis = plotly_parts.log_axis(_("epochs"), begin, 1.3 * end)
+        x_axis = log_axis(_("epochs"), begin, 1.3 * end)
     elif log_time:  # Step 0 stands a little before step 1.
-        begin, x_axis = 0.6, plotly_parts.log_axis(_("step"), 0.55, 1.3 * end)
+        begin, x_axis = 0.6, log_axis(_("step"), 0.55, 1.3 * end)
     else:
-        begin, x_axis = 0, plotly_parts.axis(_("step"), -0.02 * end, 1.04 * end)
-    y_axis = (plotly_parts.log_axis if log else plotly_parts.axis)(
-        _("loss − best loss") if kind == "excess" else _(problem.loss_name), low, high
-    )
+        begin, x_axis = 0, time_axis(picture, end)
+    y_title = _("loss − best loss") if kind == "excess" else _(problem.loss_name)
+    y_axis = (log_axis if log else axis)(y_title, low, high)
     banded = [track for track in picture.tracks if band and track.run.plan.batch_size]
 
     def still(background: Columns) -> list[Mark]:
@@ -133,13 +132,16 @@ def loss_plot(
     return Plot("loss", _(CURVES[kind]), layout, view, key, marks, still, traces, " · ".join(notes), weight=0.95)
 
 
+def time_axis(picture: Picture, end: float) -> Plotly:
+    return axis(_("epochs") if picture.in_epochs else _("step"), -0.02 * end, 1.04 * end)
+
+
 def _rate_plot(picture: Picture) -> Plot:
     """The learning rate that each run uses at each step."""
     tracks = picture.all_tracks
     places = [{"x": track.clock, "y": track.run.rate_at(track.steps)} for track in tracks]
     end, high = (float(max(place[name].max() for place in places)) or 1 for name in "xy")
-    x_axis = plotly_parts.axis(_("epochs") if picture.in_epochs else _("step"), -0.02 * end, 1.04 * end)
-    y_axis = plotly_parts.axis(_("learning rate"), *plotly_parts.padded(0, high))
+    x_axis, y_axis = time_axis(picture, end), axis(_("learning rate"), *padded(0, high))
     looks = _labels([track.title for track in tracks], places, x_axis, y_axis)
     marks = [track.path(place, **look) for track, place, look in zip(tracks, places, looks, strict=True)]
     layout, view = {"xaxis": x_axis, "yaxis": y_axis}, (picture.family, "rate", picture.in_epochs)
@@ -147,9 +149,8 @@ def _rate_plot(picture: Picture) -> Plot:
 
 
 def _best_stop(picture: Picture, validation: ValidationCurve, begin: float) -> list[Mark]:
-    if picture.asking or not (
-        validation.stop < picture.focus.run.steps and validation.lowest < _WORTH_MARKING * validation.losses[-1]
-    ):
+    has_risen = validation.lowest < _WORTH_MARKING * validation.losses[-1]
+    if picture.asking or validation.stop >= picture.focus.run.steps or not has_risen:
         return []
     place = {"x": np.array([max(validation.stop, begin)]), "y": np.array([max(validation.lowest, _TINY)])}
     label = _("best early stop: step {step:,}").format(step=validation.stop)
@@ -157,20 +158,18 @@ def _best_stop(picture: Picture, validation: ValidationCurve, begin: float) -> l
 
 
 def _labels(titles: list[str], places: list[dict[str, Array]], *axes: Plotly) -> list[Look]:
-    ends = np.array([axis["range"] for axis in axes])
-    scales = [np.log10 if axis["type"] == "log" else np.asarray for axis in axes]
-    lines = [
-        np.column_stack([scale(place[name]) for scale, name in zip(scales, "xy", strict=True)]) for place in places
-    ]
+    ends = np.array([one["range"] for one in axes])
+    x_scale, y_scale = (np.log10 if one["type"] == "log" else np.asarray for one in axes)
+    lines = [np.column_stack([x_scale(place["x"]), y_scale(place["y"])]) for place in places]
     return labels(titles, lines, Window(ends.mean(axis=1), np.ptp(ends, axis=1) / 2))
 
 
 def _band(picture: Picture, track: Track, kind: str, begin: float) -> list[Plotly]:
     key = track.key.plus(what="band", axes=tuple(picture.axes))
     excess = cache.resume(key, lambda: across_seeds(track.run, SEEDS, track.steps.astype(float)), picture.progress)
-    values = np.fmin(excess, plotly_parts.HUGE) + (0 if kind == "excess" else picture.problem.best_loss or 0)
+    values = np.fmin(excess, HUGE) + (0 if kind == "excess" else picture.problem.best_loss or 0)
     edges = np.maximum(np.quantile(values, [0.1, 0.9], axis=0), -np.inf if kind == "linear" else _TINY)
-    lower, upper = (plotly_parts.line(np.maximum(track.clock, begin), edge, "@soft", width=0) for edge in edges)
+    lower, upper = (line_trace(np.maximum(track.clock, begin), edge, "@soft", width=0) for edge in edges)
     return [lower, upper | {"fill": "tonexty", "fillcolor": f"{track.colour}/0.22"}]
 
 
@@ -196,22 +195,14 @@ def sweep_plot(picture: Picture, rates: Ends, steps: int, key: cache.Key) -> Plo
 
     def traces() -> list[Plotly]:
         texts = [_("diverged") if bad else f"{value:.4g}" for value, bad in zip(final, diverged, strict=True)]
-        dots = plotly_parts.line(tried, np.where(diverged, top, np.clip(final, bottom, top)), track.colour, width=1)
+        dots = line_trace(tried, np.where(diverged, top, np.clip(final, bottom, top)), track.colour, width=1)
         dots |= {"mode": "lines+markers", "marker": {"color": track.colour, "size": 7, "symbol": symbols.tolist()}}
         return [dots | {"text": texts, "hoverinfo": None, "hovertemplate": "%{x:.3~g}: %{text}<extra></extra>"}]
 
     y_title = _("final loss − best loss") if known else _("final {loss}").format(loss=_(problem.loss_name))
-    layout = {"xaxis": plotly_parts.log_axis(_("learning rate"), rates[0] / 1.2, rates[1] * 1.2)}
-    layout["yaxis"] = (plotly_parts.log_axis if log else plotly_parts.axis)(y_title, low, high)
+    layout = {"xaxis": log_axis(_("learning rate"), rates[0] / 1.2, rates[1] * 1.2)}
+    layout["yaxis"] = (log_axis if log else axis)(y_title, low, high)
     marks = [track.mark("rule", {"x": np.array([run.lr])}, colour="@ink", width=1.5, label=_("this learning rate"))]
-    plot = Plot(
-        "loss",
-        _(CURVES["sweep"]),
-        layout,
-        "sweep",
-        key.plus(plot="sweep", colour=track.colour),
-        marks,
-        traces=traces,
-    )
-    plot.note, plot.hint, plot.click = _("× diverged"), _("click to set the learning rate"), "rate"
-    return plot
+    key = key.plus(plot="sweep", colour=track.colour)
+    plot = Plot("loss", _(CURVES["sweep"]), layout, "sweep", key, marks, traces=traces, click="rate")
+    return replace(plot, note=_("× diverged"), hint=_("click to set the learning rate"))

@@ -11,6 +11,7 @@ from gdviz.analysis.sweeps import steps_to_converge
 from gdviz.core.optimisers import Momentum
 from gdviz.formula.function import Function
 from gdviz.i18n import _
+from gdviz.memo import copy_with
 from gdviz.scenes import plotly_parts
 from gdviz.scenes.loss_plot import CURVES, swept_rates
 from gdviz.scenes.picture import Picture, Plot
@@ -46,8 +47,7 @@ def momentum_plot(picture: Picture, rates: Ends, steps: int, key: cache.Key) -> 
         return [cells | cells_look | {"colorbar": bar, "hovertemplate": hover}]
 
     def still(background: Columns) -> list[Mark]:
-        assert isinstance(plan.optimiser, Momentum)
-        limits = [exact_limit(replace(plan, optimiser=replace(plan.optimiser, beta=beta))) for beta in BETAS]
+        limits = [exact_limit(replace(plan, optimiser=copy_with(plan.optimiser, beta=beta))) for beta in BETAS]
         if not all(limits):
             return []
         place = {"x": np.array([limits], float), "y": BETAS[None]}

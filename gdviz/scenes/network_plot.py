@@ -12,10 +12,10 @@ from gdviz.i18n import _
 from gdviz.number_format import format_number
 from gdviz.numerics.features import sample
 from gdviz.scenes import plotly_parts
-from gdviz.scenes.model_plots import linear_blend
+from gdviz.scenes.data_plot import linear_blend
 from gdviz.scenes.picture import Picture, Plot
 from gdviz.scenes.plotly_parts import pack, pack_bits, pack_near
-from gdviz.scenes.tracks import Columns, Place, Track
+from gdviz.scenes.tracks import CORNERS, Columns, Place, Track
 from gdviz.scenes.types import Mark
 
 MOST_DRAWN = 8  # Units of one layer.
@@ -75,7 +75,7 @@ def network_plot(picture: Picture, network: Network) -> Plot:
         "What backpropagation passes back: the gradient of one example's loss with respect to a layer's weighted sums. "
         "These are its typical sizes, from the first layer to the output."
     )
-    plot.fields = [({"text": _("error signal by layer"), "meaning": meaning}, [*map(track.column, norms.T)])]
+    plot.fields = [track.field(_("error signal by layer"), meaning, norms)]
     return plot
 
 
@@ -85,7 +85,7 @@ def _weights(track: Track, points: Array, network: Network, heights: list[Array]
     for x, ((W, __), (sources, units)) in enumerate(zip(network.model.layers(points), pairwise(heights), strict=True)):
         lines += [(x + (half_width if x else 0), y, x + 1 - half_width, y2) for y2 in units for y in sources]
         weights.append(W[:, : len(units), : len(sources)].reshape(len(W), -1))
-    place, values = dict(zip(("x", "y", "x2", "y2"), np.transpose(lines)[:, None], strict=True)), np.hstack(weights)
+    place, values = dict(zip(CORNERS, np.transpose(lines)[:, None], strict=True)), np.hstack(weights)
     levels = np.sign(values) * np.digitize(abs(values), list(_SIZES))
     return [
         track.mark(
@@ -108,7 +108,10 @@ def _responses(track: Track, points: Array, network: Network, boxes: list[list[A
         for unit, box in enumerate(layer):
             values = np.nan_to_num(outputs[:, unit])
             values = values / np.maximum(abs(values).max(axis=1, keepdims=True), 0.5) * _TINT
-            place: Place = dict(zip(("x", "y", "x2", "y2"), box, strict=True))
-            place = {**place, "values": pack_near(values, (-_TINT, _TINT), 0.1), "blend": blend}
+            place: Place = {
+                **dict(zip(CORNERS, box, strict=True)),
+                "values": pack_near(values, (-_TINT, _TINT), 0.1),
+                "blend": blend,
+            }
             marks.append(track.mark("shade", place, colour=_POSITIVE, below=_NEGATIVE, width=0.7))
     return marks

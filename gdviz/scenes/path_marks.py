@@ -11,7 +11,7 @@ from gdviz.i18n import _
 from gdviz.scenes.picture import Picture, Window
 from gdviz.scenes.plotly_parts import pack_near
 from gdviz.scenes.rescaling import CARRIED
-from gdviz.scenes.tracks import Columns
+from gdviz.scenes.tracks import CORNERS, Columns
 from gdviz.scenes.types import Look, Mark
 
 _FAN = 24  # Rows whose gradients are drawn.
@@ -58,11 +58,6 @@ def _distances(points: Array, tails: Array, heads: Array) -> Array:
     along, offsets = heads - tails, points[:, None] - tails
     shares = (offsets * along.conj()).real / np.maximum(abs(along) ** 2, 1e-300)
     return abs(offsets - shares.clip(0, 1) * along)
-
-
-def start(picture: Picture) -> Mark:
-    """Where the start's handle goes."""
-    return picture.focus.mark("point", picture.place(picture.focus.points))
 
 
 def step_arrows(picture: Picture) -> list[Mark]:
@@ -114,11 +109,10 @@ def gradient_field(picture: Picture, cover: Window, background: Columns) -> Mark
     gap = 2 / _FIELD_ROWS * (reach if picture.window.stretched else np.full(2, reach[1]))
     sides = [np.arange(*ends, every, dtype=float) for ends, every in zip(cover.ends, gap, strict=True)]
     places = np.stack(np.meshgrid(*sides), axis=-1).reshape(-1, 2)
-    downhill = (picture.sample_bias - picture.sampled_problem.gradient_at(picture.spread(places)))[
-        :, picture.axes
-    ] / gap
+    gradients = picture.sampled_problem.gradient_at(picture.spread(places)) - picture.sample_bias
+    downhill = -gradients[:, picture.axes] / gap
     size = np.linalg.norm(downhill, axis=1, keepdims=True)
     rank = size[:, 0].argsort().argsort()[:, None] / len(size)
     tips = places + downhill / size * (0.4 + 0.4 * rank) * gap
-    place = dict(zip(("x", "y", "x2", "y2"), np.hstack([places, tips]).T[:, None], strict=True))
+    place = dict(zip(CORNERS, np.hstack([places, tips]).T[:, None], strict=True))
     return background.mark("arrow", place, colour="@slope", width=1.2, opacity=0.55, size=5)

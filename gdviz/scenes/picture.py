@@ -9,6 +9,7 @@ import numpy as np
 from gdviz import cache
 from gdviz.analysis.rates import usual_start
 from gdviz.analysis.run import Run
+from gdviz.analysis.worked_step import Step, working
 from gdviz.checks import Array
 from gdviz.core.fit import as_fit
 from gdviz.core.problem import Problem
@@ -16,7 +17,7 @@ from gdviz.i18n import _
 from gdviz.jobs import Job, Progress, quietly
 from gdviz.scenes.plotly_parts import Ends
 from gdviz.scenes.tracks import FINE, SPARSE, Columns, Detail, Entry, Track
-from gdviz.scenes.types import Mark, Plotly, Span
+from gdviz.scenes.types import Field, Mark, Plotly
 
 _GROWTH = 1.5  # A window widens in steps of this, so that it does not creep with every drag.
 _SAMPLED_ROWS = 1000  # Rows enough for a contour plot that looks like that of them all.
@@ -43,7 +44,7 @@ class Plot:
     line: Mark | None = None
     points: list[tuple[int, float, float]] | None = None
     needs_traces: bool = False  # There is nothing to see without them, so a drag sends them too.
-    fields: list[tuple[Span, list[str]]] = field(default_factory=list)  # Its own numbers for the readout.
+    fields: list[Field] = field(default_factory=list)  # Its own numbers for the readout.
 
 
 @dataclass(frozen=True)
@@ -123,10 +124,7 @@ class Picture:
 
     @cached_property
     def pins(self) -> list[Track]:
-        return [
-            Track(entry, self.problem, self.axes, self.in_epochs, self.hints.detail, pinned=True)
-            for entry in self.pinned
-        ]
+        return [Track(one, self.problem, self.axes, self.in_epochs, self.hints.detail, True) for one in self.pinned]
 
     @property
     def all_tracks(self) -> list[Track]:
@@ -145,10 +143,8 @@ class Picture:
     @property
     def named_runs(self) -> list[tuple[str, Run]]:
         """Every run that is drawn, with its name. Pinned runs are numbered, since two may have one label."""
-        pinned = [
-            (_("Pinned {number}: {title}").format(number=number, title=pin.title), pin.run)
-            for number, pin in enumerate(self.pinned, 1)
-        ]
+        name = _("Pinned {number}: {title}")
+        pinned = [(name.format(number=number, title=pin.title), pin.run) for number, pin in enumerate(self.pinned, 1)]
         return [*((entry.title, entry.run) for entry in self.entries), *pinned]
 
     def gradients(self, track: Track) -> Array:
@@ -166,6 +162,11 @@ class Picture:
 
         key = track.key.plus(gradients_at=steps.tobytes())
         return cache.resume(key, measuring, self.progress, lambda gradients: gradients.nbytes)
+
+    def working(self, step: int) -> Step:
+        """One step of the run in focus, with its numbers."""
+        track = self.focus
+        return cache.resume(track.key.plus(worked_step=step), lambda: working(track.run, step), self.progress)
 
     @property
     def bottom(self) -> Array | None:
@@ -222,22 +223,16 @@ class Picture:
     @cached_property
     def sample_bias(self) -> Array | float:
         """A sample's gradient at the true minimum. Taking it away puts the sample's minimum there too."""
-        return (
-            0.0
-            if self.sampled_problem is self.problem or self.bottom is None
-            else self.sampled_problem.gradient_at(self.bottom)
-        )
+        is_exact = self.sampled_problem is self.problem
+        return 0.0 if is_exact or self.bottom is None else self.sampled_problem.gradient_at(self.bottom)
 
     def loss_over(self, places: Array) -> Array:
         """The loss at plot positions, with NaN where it has no value."""
         points = self.spread(places)
         loss = self.sampled_problem.loss_at(points)
         if self.sampled_problem is not self.problem and self.bottom is not None:
-            loss += (
-                (self.problem.best_loss or 0)
-                - self.sampled_problem.loss_at(self.bottom)
-                - (points - self.bottom) @ self.sample_bias
-            )
+            loss += (self.problem.best_loss or 0) - self.sampled_problem.loss_at(self.bottom)
+            loss -= (points - self.bottom) @ self.sample_bias
         return np.where(abs(loss) < 1e300, loss, np.nan)
 
     def grid(self, window: Window, columns: int, rows: int) -> tuple[Array, Array, Array]:

@@ -1,7 +1,8 @@
 """A contour plot for many parameters: the plane of the first two principal components of the path."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -71,14 +72,12 @@ class _Projected(Picture):
         reach = 0.7 * np.ptp(places, axis=0)
         reach = np.maximum(reach, _THINNEST * reach.max() or 1.0)
         window = Window((places.min(axis=0) + places.max(axis=0)) / 2, reach, stretched=True)
-        super().__init__(
-            whole.entries, key, whole.title, whole.pinned, whole.in_focus, PlotHints(window), None, whole.family,
-            whole.in_epochs, whole.asking, whole.aspect, whole.progress, whole.dragging,
-        )  # fmt: skip
+        given: dict[str, Any] = {one.name: getattr(whole, one.name) for one in fields(whole)}
+        given.update(key=key, hints=PlotHints(window), chosen_axes=None)
+        super().__init__(**given)
         self.problem, self.window = self.plane, window
-        self.tracks, self.pins = (
-            [copy_with(track, _problem=self.plane) for track in tracks] for tracks in (whole.tracks, whole.pins)
-        )
+        self.tracks = [copy_with(track, _problem=self.plane) for track in whole.tracks]
+        self.pins = [copy_with(track, _problem=self.plane) for track in whole.pins]
 
     @property
     def bottom(self) -> None:

@@ -88,7 +88,7 @@ def padded(low: float, high: float, share: float = 0.06) -> Ends:
     return float(low - room), float(high + room)
 
 
-def line(x: ArrayLike, y: ArrayLike, colour: str, **style: object) -> Plotly:
+def line_trace(x: ArrayLike, y: ArrayLike, colour: str, **style: object) -> Plotly:
     """A Plotly line."""
     trace = {"type": "scatter", "mode": "lines", "x": pack(x), "y": pack(y), "hoverinfo": "skip"}
     return trace | {"line": {"color": colour, "width": 1.5, **style}}

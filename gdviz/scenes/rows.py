@@ -49,11 +49,8 @@ class Drawn:
         self.picture, self.fit, self.info = picture, as_fit(picture.problem), info
         everything, rows = Cases(self.fit.x, self.fit.y), _highlighted_rows(picture)
         self.training = everything.take(_sampled_rows(picture, most))
-        self.validation = (
-            info.validation.take(sample(len(info.validation.y), most))
-            if info.validation
-            else everything.take(np.arange(0))
-        )
+        validation = info.validation or everything.take(np.arange(0))
+        self.validation = validation.take(sample(len(validation.y), most))
         self.batches = None if rows is None else everything.take(rows[picture.frames])
 
     @property
@@ -109,7 +106,6 @@ def _highlighted_rows(picture: Picture) -> Rows | None:
                 yield step / (track.run.steps + 1)
         return np.array(highlighted)
 
-    key = cache.Key.of(
-        batches_at=track.steps.tobytes(), rows=plan.problem.rows, batches=(plan.batch_size, plan.sampling, plan.seed)
-    )
+    draws = plan.problem.rows, plan.batch_size, plan.sampling, plan.seed
+    key = cache.Key.of(batches_at=track.steps.tobytes(), draws=draws)
     return cache.resume(key, sampling, picture.progress, lambda rows: rows.nbytes)  # A drag keeps the same batches.

@@ -52,9 +52,8 @@ class Scatter(Drawn):
         tip = [] if any(self.info.is_date) else self.titles
         for cases, hollow in ((self.validation, True), (self.training, False)):
             plain: Look = {"colour": "@run1" if hollow else "@ink" if self.info.validation else "@dots"}
-            groups = (
-                [cases.take(cases.y == value) for value in range(len(self.info.classes))] if self.classes else [cases]
-            )
+            values = range(len(self.info.classes))
+            groups = [cases.take(cases.y == value) for value in values] if self.classes else [cases]
             for group, look in zip(groups, CLASS_LOOKS if self.classes else [plain], strict=False):
                 x, y = self.places(group)[:, None]
                 look = {**look, "size": size, "ring": hollow, "width": 1.1, "opacity": 0.8, "tip": tip}
@@ -116,9 +115,8 @@ class Scatter(Drawn):
         fit, track, cases, count = self.fit, self.picture.focus, self.both, len(self.training.y)
         wrong = fit.loss_function.predicted_class(fit.score(track.params[self.picture.frames], cases.x)) != cases.y
         place = {**self._packed(cases), "only": pack_bits(wrong)}
-        plot.marks.append(
-            track.mark("point", place, ring=True, hold=True, size=6.5, width=1.1, colour="@ink", opacity=0.75)
-        )
+        ring: Look = {"ring": True, "hold": True, "size": 6.5, "width": 1.1, "colour": "@ink", "opacity": 0.75}
+        plot.marks.append(track.mark("point", place, **ring))
         name = _("% correct") if count == fit.rows else _("% correct of those drawn")
         if len(self.validation.y):
             name = _("training % correct") if count == fit.rows else _("training % correct of those drawn")
@@ -127,7 +125,7 @@ class Scatter(Drawn):
             "The accuracy: the percentage of training examples that are classified correctly. A probability of exactly "
             "0.5 counts as class 1."
         )
-        plot.fields = [({"text": name, "meaning": meaning}, [track.column(right)])]
+        plot.fields = [track.field(name, meaning, right)]
 
 
 def _steady_range(usual: Array, actual: Array, room: float) -> Ends:

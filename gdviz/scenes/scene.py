@@ -1,6 +1,7 @@
 """A picture and its plots as the scene that the player is sent."""
 
 from collections.abc import Collection, Sequence
+from typing import cast
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from gdviz.i18n import N_, _
 from gdviz.scenes.caption import caption
 from gdviz.scenes.picture import Picture, Plot
 from gdviz.scenes.tracks import Columns, Track, pace
-from gdviz.scenes.types import Background, Panel, Readout, Scene, Span, Timeline, Verdict
+from gdviz.scenes.types import Background, Field, Panel, Readout, Scene, Span, Timeline, Verdict
 from gdviz.scenes.update_rule import update_rule
 
 _GRADIENTS = {  # By the rows in a batch (0 for all, 2 for several), and whether x is scaled.
@@ -52,11 +53,9 @@ def report_on(picture: Picture) -> Report:
 
 def remark(scene: Scene, sentence: str, alone: bool = False) -> None:
     """Put a sentence before the verdict's, or in their place. A run cut short by a drag gets none."""
-    verdict = scene["verdict"]
-    if verdict["status"]:
-        verdict["text"] = with_glossary(
-            sentence + ("" if alone else " " + "".join(one["text"] for one in verdict["text"]))
-        )
+    if (verdict := scene["verdict"])["status"]:
+        rest = "" if alone else " " + "".join(one["text"] for one in verdict["text"])
+        verdict["text"] = with_glossary(sentence + rest)
 
 
 def warn(scene: Scene, sentence: str) -> None:
@@ -96,19 +95,10 @@ def panel_of(plot: Plot, have: Collection[str], dragging: bool) -> Panel:
     if key not in have:
         panel["background"] = cache.remember(plot.key.plus(what="background"), still)
         if plot.needs_traces or not dragging:
-            panel["background"] = {
-                **panel["background"],
-                "traces": cache.remember(plot.key.plus(what="traces"), plot.traces),
-            }
-    if plot.click:
-        panel["click"] = plot.click
-    if plot.start:
-        panel["start"] = plot.start
-    if plot.line:
-        panel["line"] = plot.line
-    if plot.points is not None:
-        panel["points"] = plot.points
-    return panel
+            traces = cache.remember(plot.key.plus(what="traces"), plot.traces)
+            panel["background"] = {**panel["background"], "traces": traces}
+    gestures = {"click": plot.click, "start": plot.start, "line": plot.line, "points": plot.points}
+    return cast(Panel, panel | {name: one for name, one in gestures.items() if one})
 
 
 def _readout(picture: Picture, track: Track, plots: Sequence[Plot], with_numbers: bool) -> Readout:
@@ -122,7 +112,7 @@ def _readout(picture: Picture, track: Track, plots: Sequence[Plot], with_numbers
     }
 
 
-def _fields(picture: Picture, track: Track, plots: Sequence[Plot]) -> list[tuple[Span, list[str]]]:
+def _fields(picture: Picture, track: Track, plots: Sequence[Plot]) -> list[Field]:
     """The readout's labels and columns. To fit on one line, a plot's own fields replace the gradient."""
     run, problem, shown = track.run, track.run.problem, shown_parameters(picture)
     scaled, own = problem.point_names != problem.names, [field for plot in plots for field in plot.fields]
@@ -132,24 +122,19 @@ def _fields(picture: Picture, track: Track, plots: Sequence[Plot]) -> list[tuple
     # Two parameters have room for both their scaled and their own values. More are given only as the plot has them.
     only_scaled = scaled and on_contours and len(problem.names) > 2
     names, values = (problem.point_names, track.points) if only_scaled else (problem.names, track.params)
-    fields: list[tuple[Span, list[str]]] = [({"text": names[i]}, [track.column(values[:, i])]) for i in shown]
+    fields: list[Field] = [({"text": names[i]}, [track.column(values[:, i])]) for i in shown]
     if scaled and on_contours and not only_scaled:
-        primed = ", ".join(problem.point_names)
-        scaled_label: Span = {
-            "text": f"({primed})" if len(picture.axes) > 1 else primed,
-            "meaning": _("The same parameters for the scaled x. These are the ones that gradient descent updates."),
-        }
-        fields.append((scaled_label, [track.column(track.points[:, i]) for i in picture.axes]))
+        primed = ("({})" if len(picture.axes) > 1 else "{}").format(", ".join(problem.point_names))
+        meaning = _("The same parameters for the scaled x. These are the ones that gradient descent updates.")
+        fields.append(track.field(primed, meaning, track.points[:, picture.axes]))
     loss = loss_heading(problem.loss_name, problem.surface.l2)
-    fields.append(({"text": loss, "meaning": meaning_of("loss")}, [track.column(run.loss[track.steps])]))
+    fields.append(track.field(loss, meaning_of("loss"), run.loss[track.steps]))
     if own and track is picture.focus:
         fields += own
     elif shown:
         name, gradients = _(_GRADIENTS[min(run.plan.batch_size or 0, 2), scaled]), picture.gradients(track)
         name = _("gradient + noise") if run.plan.noise else name
-        fields.append(
-            ({"text": name, "meaning": meaning_of("gradient")}, [track.column(gradients[:, i]) for i in shown])
-        )
+        fields.append(track.field(name, meaning_of("gradient"), gradients[:, shown]))
     if picture.in_epochs:
         fields.insert(0, ({"text": _("epoch"), "meaning": meaning_of("epoch")}, ["clock"]))
     return fields

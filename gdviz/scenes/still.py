@@ -67,36 +67,9 @@ def placed(tracks: dict[str, dict[str, Packed]], panel: Panel, time: float | Non
     return found
 
 
-def strokes(tracks: dict[str, dict[str, Packed]], panel: Panel) -> list[Stroke]:
-    """The last frame, without any rings round its dots, which would crowd a small picture."""
-    return [one for mark, at in placed(tracks, panel) if not mark.get("hold") for one in strokes_of(mark, at, panel)]
-
-
 def strokes_of(mark: Mark, place: Places, panel: Panel) -> list[Stroke]:
     """One mark. A path is two strokes: its line, and a dot at its end."""
     return [_within_reach(stroke, panel) for stroke in _drawn(mark, place, panel)]
-
-
-def svg_path(stroke: Stroke, x: Array, y: Array) -> str:
-    """The stroke through these pixels, each written once. A solid dot is a line of no length with a round end."""
-    places, radius = np.column_stack([x, y]), stroke.radius
-    places = places[(np.diff(places.round(), axis=0, prepend=np.nan) != 0).any(axis=1)]
-    seen = np.isfinite(places).all(axis=1)
-    joined = np.append(False, seen[:-1]) & (not radius)
-    outlines = {
-        "x-thin": "m-4-4l8 8m0-8l-8 8",
-        "circle-open": f"m0 {radius:g}a{radius:g} {radius:g} 0 1 0-.1 0",
-        "triangle-up": f"m0 {-radius:g}l{radius:g} {1.7 * radius:g}h{-2 * radius:g}z",
-    }
-    outline = outlines.get(stroke.shape, "") if radius else ""
-    shape = outline or ("h0" if radius else "")
-    route = "".join(
-        f"{'ML'[int(join)]}{a:g} {b:g}{shape}" for (a, b), join in zip(places[seen], joined[seen], strict=True)
-    )
-    width = 2 * radius if radius and not outline else stroke.width
-    dashes = f' stroke-dasharray="{stroke.dash}"' if stroke.dash else ""
-    fill = f' fill="{stroke.colour}"' if outline.endswith("z") else ""
-    return f'<path d="{route}" stroke="{stroke.colour}" stroke-width="{width:g}"{dashes}{fill}/>'
 
 
 @np.errstate(all="ignore")

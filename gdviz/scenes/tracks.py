@@ -13,10 +13,11 @@ from gdviz.analysis.run import Run
 from gdviz.checks import Array, Rows
 from gdviz.core.problem import Problem
 from gdviz.scenes.plotly_parts import HUGE, pack
-from gdviz.scenes.types import Look, Mark, Packed, Timeline
+from gdviz.scenes.types import Field, Look, Mark, Packed, Timeline
 
 SHAPES = ("circle", "triangle", "square", "diamond", "wedge", "hexagon")
-_COLOURS = 8  # How many the style sheet has.
+CORNERS = ("x", "y", "x2", "y2")  # The places of a mark that has two ends.
+COLOURS = 8  # How many the style sheet has.
 Place = Mapping[str, Array | Packed]
 
 
@@ -56,9 +57,8 @@ class Columns:
     def column(self, values: Array | Packed, name: str = "") -> str:
         """Add a column, unless it is already there, and return its name."""
         packed = values if isinstance(values, dict) else pack(np.maximum(np.minimum(values, HUGE), -HUGE))
-        name = self._names.setdefault(
-            (packed["bdata"], packed["shape"], packed.get("low")), name or f"c{len(self._names)}"
-        )
+        content = packed["bdata"], packed["shape"], packed.get("low")
+        name = self._names.setdefault(content, name or f"c{len(self._names)}")
         self.columns[name] = packed
         return name
 
@@ -74,7 +74,7 @@ class Track(Columns):
     def __init__(
         self, entry: Entry, problem: Problem, axes: list[int], in_epochs: bool, detail: Detail, pinned: bool = False
     ) -> None:
-        colour = f"@{'pin' if pinned else 'run'}{entry.style % _COLOURS}"
+        colour = f"@{'pin' if pinned else 'run'}{entry.style % COLOURS}"
         super().__init__(entry.name, {"colour": colour, "shape": SHAPES[entry.style % len(SHAPES)]})
         self.title, self.run, self.key, self.colour, self._problem = entry.title, entry.run, entry.key, colour, problem
         run, self.pinned = entry.run, pinned
@@ -85,10 +85,15 @@ class Track(Columns):
         steps = (self.steps if entry.clock is None else entry.clock[self.steps]).astype(float)
         self.clock = run.plan.rows_seen(steps) / run.problem.rows if in_epochs else steps
         self.column(self.clock, "clock")
+        self.params, self.diverged = run.params_at(self.steps), run.diverged
 
     def path(self, place: Place, **look: Unpack[Look]) -> Mark:
         """A line through the run's places. That of a pinned run is always whole."""
         return self.mark("ghost" if self.pinned else "trail", place, **look)
+
+    def field(self, label: str, meaning: str, values: Array) -> Field:
+        """Numbers for the readout, with a row for each kept step."""
+        return {"text": label, "meaning": meaning}, [*map(self.column, np.c_[values].T)]
 
     def points_at(self, steps: Rows) -> Array:
         """Where the run was at these steps, in the coordinates of the plot."""
@@ -98,16 +103,6 @@ class Track(Columns):
     @cached_property
     def points(self) -> Array:
         return self.points_at(self.steps)
-
-    @cached_property
-    def params(self) -> Array:
-        params = self.run.problem.to_params(self.run.points[self.steps])
-        params[0] = self.run.plan.start
-        return params
-
-    @property
-    def diverged(self) -> bool:
-        return self.run.diverged
 
 
 def kept_steps(series: list[Array], detail: Detail = FINE) -> Rows:
@@ -134,7 +129,5 @@ def pace(tracks: list[Track], axes: list[int], reach: Array) -> Timeline:
     early = np.log1p(clock / clock[1])
     share = 0.45 * moved / (moved[-1] or 1) + 0.4 * early / early[-1] + 0.15 * clock / clock[-1]
     times = np.interp(np.linspace(0, share[-1], 81), share, clock)
-    return {
-        "times": [*times[:-1].tolist(), float(clock[-1])],
-        "seconds": min(7.0 if len(tracks) > 1 else 6.0, 0.7 * len(clock)),
-    }
+    seconds = min(7.0 if len(tracks) > 1 else 6.0, 0.7 * len(clock))
+    return {"times": [*times[:-1].tolist(), float(clock[-1])], "seconds": seconds}

@@ -86,6 +86,9 @@ class Span(TypedDict):
     code: NotRequired[bool]
 
 
+Field = tuple[Span, list[str]]  # A label in the readout, and the columns that hold its numbers.
+
+
 class Readout(TypedDict):
     """A run's numbers: what each is called, and the columns it comes from."""
 
@@ -94,7 +97,7 @@ class Readout(TypedDict):
     colour: str
     shape: str
     step: str
-    fields: list[tuple[Span, list[str]]]
+    fields: list[Field]
 
 
 class Timeline(TypedDict):

@@ -6,7 +6,7 @@ from gdviz.core.optimisers import Momentum
 from gdviz.core.parabola import Parabola
 from gdviz.glossary import meaning_of
 from gdviz.i18n import _, ngettext
-from gdviz.number_format import format_number, format_operand
+from gdviz.number_format import digits_apart, format_number, format_operand
 from gdviz.scenes.rescaling import CARRIED, rescaling
 from gdviz.scenes.types import Span, Worked
 
@@ -36,11 +36,8 @@ def update_rule(run: Run, colour: str) -> list[list[Span]]:
         direction = f"({direction})"
     explained = bool(optimiser.rule or run.plan.noise)
     step = _update(point, point, "η", direction if explained else _("gradient"), colour)
-    step[-1]["meaning"] = (
-        meaning_of("gradient")
-        if not optimiser.rule
-        else _("The update direction that this optimiser computes from the gradient, g.")
-    )
+    meaning = _("The update direction that this optimiser computes from the gradient, g.")
+    step[-1]["meaning"] = meaning if optimiser.rule else meaning_of("gradient")
     first = _("g ← gradient + noise") if run.plan.noise else _("g ← gradient")
     lines = [first, *map(_, optimiser.rule)] if explained else []
     return [*([Span(text=line)] for line in lines), step]
@@ -61,9 +58,7 @@ def worked_step(run: Run, number: int, step: Step, shown: list[int], colour: str
         terms = {_("gradient"): exact, _("noise"): step.terms["g"] - exact} | terms
     for i in shown:
         before, after = step.before[i], step.after[i]
-        digits = next(
-            (n for n in range(_DIGITS, _MOST_DIGITS) if format_number(before, n) != format_number(after, n)), _DIGITS
-        )
+        digits = digits_apart([before], [after], most=_MOST_DIGITS)
         name, direction = problem.point_names[i], format_operand(step.direction[i], _DIGITS)
         update = _update(name, format_number(before, digits), format_number(step.rate), direction, colour)
         update += [{"text": " = "}, {"text": format_number(after, digits), "colour": colour}]

@@ -11,7 +11,7 @@ from gdviz.scenes import plotly_parts
 from gdviz.scenes.picture import Picture, Plot
 from gdviz.scenes.plotly_parts import pack_near
 from gdviz.scenes.tracks import Columns, Place
-from gdviz.scenes.types import Mark
+from gdviz.scenes.types import Look, Mark
 
 _SLOTS = 12  # There is always room for so many, so that the bars stay put while the degree is dragged.
 _MOST_DECADES = 9
@@ -40,12 +40,9 @@ def weights_plot(picture: Picture) -> Plot:
 
     place: Place = {"x": x, "y": np.zeros(1), "x2": x, "y2": pack_near(bars, ends)}
     marks = [track.mark("segment", place, width=min(11, 130 / max(count, _SLOTS)), opacity=0.9)]
-    marks += [
-        track.mark(
-            "point", {"x": x, "y": y}, colour="@ink", shape="diamond", size=3.2, width=1, ring=key == _UNPENALISED
-        )
-        for key, y in exact.items()
-    ]
+    diamond: Look = {"colour": "@ink", "shape": "diamond", "size": 3.2, "width": 1}
+    for key, y in exact.items():
+        marks.append(track.mark("point", {"x": x, "y": y}, **diamond | Look(ring=key == _UNPENALISED)))
     sizes = unit * 10.0 ** np.arange(0, _MOST_DECADES, 1 if decades <= 4 else 2)
     ticks = np.concatenate([-sizes[::-1], [0], sizes])
     y_axis = plotly_parts.axis(_("weight, standardised") if fit.scaling == "standardise" else _("weight"), *ends)

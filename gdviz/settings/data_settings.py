@@ -29,8 +29,8 @@ LOSSES = {
     "half_mse": N_("½ mean squared error"),
     "sse": N_("Sum of squared errors"),
     "half_sse": N_("½ sum of squared errors"),
+    "absolute": N_("Mean absolute error"),
 }
-LOSSES |= {"absolute": N_("Mean absolute error")}
 ADDING_ZEROS = "zeros"  # A way of editing points, where there are classes.
 FIT_PLOTS = {"predictions": N_("Predicted and actual"), "residuals": N_("Residuals")}
 _SEPARATORS = {
@@ -129,9 +129,7 @@ GENERATOR = (
 
 SCALING: Setting[str] = _data(
     "scaling", N_("Scaling"), Choice({"none": N_("None"), "centre": N_("Centred"), "standardise": N_("Standardised")}),
-    "none",
-    Part.RUN,
-    group=N_("Fit"), on_upload="standardise",
+    "none", Part.RUN, group=N_("Fit"), on_upload="standardise",
     help=N_(
         "Use x as it is, subtract its mean (centred), or also divide by its standard deviation (standardised). "
         "Results are in the original units."))
@@ -166,27 +164,12 @@ AXES: Setting[tuple[int, ...] | None] = Setting(
     Part.AXES_MEANING, when=never)
 POINTS = Setting(
     "points", N_("What the data plot shows"), Choice({"fixed": N_("Data and line"),
-    "editable": N_("Edit the points")} | FIT_PLOTS), "fixed",
-    Part.VIEW)
+    "editable": N_("Edit the points")} | FIT_PLOTS), "fixed", Part.VIEW)
 PREDICT = Setting("predict", N_("New inputs"), Text(2000), "", Part.VIEW, Part.AXES_MEANING,
     help=N_("Put ; between inputs."))
 LIST_FROM = Setting("list_from", N_("List from entry"), Number(1, 10 * MAX_ROWS, whole=True), 1, Part.VIEW,
-    Part.AXES_MEANING,
-    when=never)
-# fmt: on
-
+    Part.AXES_MEANING, when=never)
 CHOOSING: tuple[Setting[Any], ...] = (
-    DATA,
-    FILE,
-    DIGEST,
-    *READING,
-    FEATURES,
-    MULTIPLE,
-    TARGET,
-    KEEP,
-    *GENERATOR,
-    EDITS,
-    LIST_FROM,
-    SHOW_READING,
-)
+    DATA, FILE, DIGEST, *READING, FEATURES, MULTIPLE, TARGET, KEEP, *GENERATOR, EDITS, LIST_FROM, SHOW_READING)
+# fmt: on
 FITTING: tuple[Setting[Any], ...] = (SCALING, LOSS, INTERCEPT)

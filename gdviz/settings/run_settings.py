@@ -5,24 +5,17 @@ from dataclasses import Field, fields, replace
 from typing import Any, cast
 
 from gdviz.analysis.plan import MAX_STEPS
-from gdviz.core.optimisers import FRACTION, OPTIMISERS, Optimiser
-from gdviz.core.schedules import SCHEDULES
+from gdviz.core.optimisers import FRACTION, OPTIMISERS, Momentum, Optimiser
+from gdviz.core.schedules import SCHEDULES, schedule_title
 from gdviz.glossary import TERMS
 from gdviz.i18n import N_
+from gdviz.scenes.loss_plot import CURVES
 from gdviz.settings.kinds import Choice, Number, Numbers, Overlay, Overlays, Switch, Text
 from gdviz.settings.setting import Part, Setting, Settings, Slider
 
 MOST_PINS = 4
 SEEDS = Number(0, 2**32 - 1, whole=True)
 OPTIMISER_TITLES = {kind.name: kind.title for kind in OPTIMISERS}
-_CURVES = {  # The same titles as those of the plots in scenes/loss_plot.py.
-    "linear": N_("Loss"),
-    "log": N_("Loss, log scale"),
-    "excess": N_("Loss above the best"),
-    "rate": N_("Learning rate over time"),
-    "sweep": N_("Learning rate sweep"),
-    "momentum": N_("Learning rate and β sweep"),
-}
 _SAMPLINGS = {"shuffle": N_("Shuffle each epoch"), "random": N_("Random, with replacement"), "in_order": N_("In order")}
 
 
@@ -34,16 +27,14 @@ def never(__: Settings) -> bool:
 def rate_setting(name: str, label: str, **more: Any) -> Setting[float | None]:
     """A learning rate. It means nothing for another optimiser or on another problem."""
     kind = Number(above_zero=True, blank=N_("auto"))
-    return Setting(
-        name, label, kind, None, depends_on=Part.AXES_MEANING | Part.METHOD, help=TERMS["learning rate"], **more
-    )
+    depends_on = Part.AXES_MEANING | Part.METHOD
+    return Setting(name, label, kind, None, depends_on=depends_on, help=TERMS["learning rate"], **more)
 
 
 def own_rate(name: str, title: str, when: Callable[[Settings], bool] = lambda __: True) -> Setting[float | None]:
     """The learning rate of one run alone."""
-    return rate_setting(
-        f"lr_{name}", N_("{title} learning rate"), run_title=title, when=lambda on: name in on[ROLES] and when(on)
-    )
+    label = N_("{title} learning rate")
+    return rate_setting(f"lr_{name}", label, run_title=title, when=lambda on: name in on[ROLES] and when(on))
 
 
 def stepping_with(settings: Settings) -> set[str]:
@@ -99,7 +90,7 @@ TOL: Setting[float | None] = Setting(
     "tol", N_("Stopping rule (tol)"), Number(low=0, blank=N_("off")), None, group=N_("Run"),
     help=N_("Stop after the first step that changes the loss by less than this."))
 SCHEDULE = Setting(
-    "schedule", N_("Schedule"), Choice({name: one.title for name, one in SCHEDULES.items()}), "constant",
+    "schedule", N_("Schedule"), Choice({name: schedule_title(one) for name, one in SCHEDULES.items()}), "constant",
     group=N_("Run"),
     help=N_("How the learning rate changes as the run goes on."))
 
@@ -108,6 +99,7 @@ OPTIMISER = Setting(
     help=N_("The rule that turns a gradient into a step."))
 _CONSTANTS = _all_constants()
 CONSTANTS = list(_CONSTANTS.values())
+BETA = constants_of(Momentum)["beta"]
 BATCH_SIZE: Setting[int | None] = Setting(
     "batch_size", N_("Batch size"), Number(1, 10**7, whole=True, blank=N_("all")), None, slider=Slider(1, 10**7),
     help=N_("How many examples each step uses."))
@@ -127,12 +119,18 @@ ROLES: Setting[tuple[str, ...]] = Setting(
     help=N_("The methods that are run and shown together."))
 FOCUS = Setting("focus", N_("Selected run"), Text(40), "", Part.VIEW)
 
-CURVE = Setting("curve", N_("What the loss plot shows"), Choice(_CURVES), "linear", Part.VIEW)
+CURVE = Setting("curve", N_("What the loss plot shows"), Choice(CURVES), "linear", Part.VIEW)
 SURFACE_VIEWS = {
     "auto": N_("auto"), "contour": N_("Contour plot"), "pca": N_("Principal components"), "3d": N_("3-D surface")}
 VIEW = Setting("view", N_("What the loss surface plot shows"), Choice(SURFACE_VIEWS), "auto", Part.VIEW)
 FIELD = Setting("field", N_("Gradients"), Switch(), False, Part.VIEW, when=never,
     help=N_("Arrows that show the negative gradient: the direction of steepest descent."))
+FAN = Setting(
+    "fan", N_("Show each example's gradient"), Switch(), False, Part.VIEW, group=N_("Show"), chip=False,
+    help=N_("The direction in which each single example would move the selected run."))
+BAND = Setting(
+    "band", N_("Show the spread over 20 seeds"), Switch(), False, Part.VIEW, group=N_("Show"), chip=False,
+    help=N_("How much the loss curve depends on the random choice of batches."))
 PINS: Setting[tuple[Overlay, ...]] = Setting("ghost", N_("Pinned runs"), Overlays(MOST_PINS), (), Part.VIEW,
     Part.AXES_MEANING)
 FIXES: Setting[tuple[Overlay, ...]] = Setting("cure", N_("Fixes"), Overlays(20), (),

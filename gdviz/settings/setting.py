@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Flag, auto
-from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from gdviz.checks import InputError
@@ -11,6 +10,7 @@ from gdviz.i18n import _
 from gdviz.settings.kinds import Kind, write
 
 T = TypeVar("T")
+Values = dict[str, Any]  # Of some settings, under their names.
 
 
 class Part(Flag):
@@ -97,14 +97,10 @@ class Settings:
         return isinstance(other, Settings) and self._values == other._values
 
     def __hash__(self) -> int:
-        return self._hash
+        return hash(tuple(self._values.values()))
 
     def __repr__(self) -> str:
         return f"Settings({self._values})"
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash(tuple(self._values.values()))
 
     def applies(self, setting: Setting[Any]) -> bool:
         """Whether the page has this setting, and it has any effect just now."""

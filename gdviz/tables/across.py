@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gdviz.tables.dates import is_calendar
 from gdviz.tables.kinds import DATE, TEXT, column_kind, is_value, kind_of
-from gdviz.tables.lines import COMMENT, RULE, masked, split, trimmed
+from gdviz.tables.lines import COMMENT, RULE, cells_of, trimmed
 
 MOST_LINES = 200  # A longer file is never read across.
 _PERIOD = re.compile(r"(19|20)[0-9][0-9][^0-9]{0,6}|[0-9][0-9]?[月월]")  # A year with any unit or flag, or a month.
@@ -49,7 +49,7 @@ def long_rows(lines: list[str], separator: str) -> list[Series]:
     That is two bare rows, three with a label each, or any number under a labelled row of years, dates or months.
     """
     found: list[Series] = []
-    rows = [trimmed(split(masked(line.encode(), separator).decode(), separator)) for line in lines]
+    rows = [trimmed(cells_of(line, separator)) for line in lines]
     rows = [cells[:1] + [_NAMED_YEAR.sub(r"\1", cell) for cell in cells[1:]] for cells in rows]
     starts = [_after_labels(cells) for cells in rows]
     margin = max((start for start, cells in zip(starts, rows, strict=True) if start < len(cells) - 2), default=0)

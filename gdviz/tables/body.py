@@ -183,9 +183,8 @@ def _times(cells: Cells, like: ColumnFormat | None) -> Column:
     if counted is values:
         return Column(values, ColumnFormat(None, unit, N_("midnight")))
     first, last = np.nanmin(counted), np.nanmax(counted)
-    return Column(
-        counted, ColumnFormat(None, unit, N_("the start of the first day"), None, min(first, (first + last) / 2 - 12))
-    )
+    next_day = min(first, (first + last) / 2 - 12)
+    return Column(counted, ColumnFormat(None, unit, N_("the start of the first day"), None, next_day))
 
 
 def _kind(sample: list[str], name: str) -> str:

@@ -67,9 +67,8 @@ class Cells:
         codes = np.zeros(len(self), np.uint8)
         for length in np.flatnonzero(np.bincount(lengths)).tolist():
             rows = np.flatnonzero(lengths == length)
-            written = (
-                sliding_window_view(text, length)[self.starts[rows]].view(f"S{length}").ravel() if length else 0 * rows
-            )
+            letters = sliding_window_view(text, length)[self.starts[rows]]
+            written = letters.view(f"S{length}").ravel() if length else 0 * rows
             while rows.size:
                 if len(firsts) == most:
                     return None

@@ -28,20 +28,17 @@ class Extent(NamedTuple):
     def check(self, room: int) -> None:
         """Refuse too many cells, or more text than there is room for."""
         if self.cells > limits.MAX_WORKBOOK_CELLS:
-            raise ReadError(
-                _(
-                    "The workbook spans more than {limit:,} cells, which is the limit. Delete "
-                    "any stray cells and other sheets, or save the table as CSV."
-                ).format(limit=limits.MAX_WORKBOOK_CELLS)
+            message = _(
+                "The workbook spans more than {limit:,} cells, which is the limit. Delete any stray cells and other "
+                "sheets, or save the table as CSV."
             )
+            raise ReadError(message.format(limit=limits.MAX_WORKBOOK_CELLS))
         if self.text > room:
-            raise ReadError(
-                _(
-                    "The text in the workbook's cells adds up to more than {limit} MB, which is the limit for "
-                    "a file of its size. Delete the columns of long text, or save the columns that you need "
-                    "as CSV."
-                ).format(limit=room >> 20)
+            message = _(
+                "The text in the workbook's cells adds up to more than {limit} MB, which is the limit for a file of "
+                "its size. Delete the columns of long text, or save the columns that you need as CSV."
             )
+            raise ReadError(message.format(limit=room >> 20))
 
 
 def of_zipped(raw: bytes, room: int) -> Iterator[Extent]:

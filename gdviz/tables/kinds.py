@@ -54,8 +54,6 @@ def are_categories(cells: Iterable[str]) -> bool:
     counts = Counter(cell for cell in cells if re.search("[1-9]", cell) or cell == "0")
     if len(counts) > min(MAX_VALUES, counts.total() / 2):
         return False
-    codes = sum(
-        count for cell, count in counts.items() if count > 1 and (_CODE.fullmatch(cell) or kind_of(cell) == TEXT)
-    )
+    codes = sum(n for cell, n in counts.items() if n > 1 and (_CODE.fullmatch(cell) or kind_of(cell) == TEXT))
     units = {parse(cell).suffix if parse(cell).plain else cell for cell in counts if cell != "0"}
     return len(units) > 1 and codes >= _FEWEST_CODES * counts.total()

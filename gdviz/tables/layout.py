@@ -90,9 +90,8 @@ class _Head:
     def kinds(self, cells: list[str]) -> list[str]:
         """NUMBER, EMPTY or TEXT for each numeric column. Over plain numbers, "10 mg" and "Jan 2020" are text."""
         kinds = [(i, self.kind(cells[i]) if i < len(cells) else EMPTY) for i in self.numeric]
-        return [
-            kind if kind in (NUMBER, EMPTY, TEXT) else NUMBER if (i, kind) in self.usual else TEXT for i, kind in kinds
-        ]
+        as_they_are = (NUMBER, EMPTY, TEXT)
+        return [kind if kind in as_they_are else NUMBER if (i, kind) in self.usual else TEXT for i, kind in kinds]
 
     def is_comment(self, at: int) -> bool:
         is_rank = self.body[0][0].startswith("#") and self.lines[at][1:2] != " "
@@ -174,9 +173,8 @@ class _Head:
         """Going up from the first full row, the nearest of the lines that look most like names."""
         best, best_score, others = None, 0.0, 0
         for at in range(first if self._is_numbered(first) else first - 1, -1, -1):
-            if (
-                seen := self.header_score(at)
-            ) > best_score or seen == best_score == _LIKELY:  # Names, then “Ed,off,sick”.
+            seen = self.header_score(at)
+            if seen > best_score or seen == best_score == _LIKELY:  # Names, then “Ed,off,sick”.
                 best, best_score = at, seen
             elif not seen and not self.is_damaged_row(at):
                 others += len(self.cells(at)) != self.length or self.separator == " "
@@ -232,16 +230,14 @@ class _Head:
         elif self._has_row_labels(count):
             return [["", *row] for row in rows]
         elif not chosen and self.numeric[-1] >= count:
-            raise ReadError(
-                ngettext(
-                    "Line {line} names {count} column, but the rows have {width} values. If the numbers hold commas or "
-                    "spaces, save the file with semicolons or quotes; otherwise choose the header line.",
-                    "Line {line} names {count} columns, but the rows have {width} values. If the numbers hold commas "
-                    "or spaces, save the file with semicolons or quotes; otherwise choose the header line.",
-                    count,
-                ).format(line=lines[0] + 1, count=count, width=self.width),
-                "header",
+            message = ngettext(
+                "Line {line} names {count} column, but the rows have {width} values. If the numbers hold commas or "
+                "spaces, save the file with semicolons or quotes; otherwise choose the header line.",
+                "Line {line} names {count} columns, but the rows have {width} values. If the numbers hold commas or "
+                "spaces, save the file with semicolons or quotes; otherwise choose the header line.",
+                count,
             )
+            raise ReadError(message.format(line=lines[0] + 1, count=count, width=self.width), "header")
         return rows
 
     def _holds_separators(self, names: int) -> bool:

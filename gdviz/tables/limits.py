@@ -51,9 +51,8 @@ def room_for(size: int) -> int:
 def check_unpacked(size: int, room: int) -> None:
     """Refuse an archive or a workbook that holds too many bytes."""
     if size > room:
-        raise ReadError(
-            _(
-                "The file unpacks to more than {limit} MB, which is the limit for a file of its size. Save "
-                "the columns that you need as plain CSV."
-            ).format(limit=room >> 20)
+        message = _(
+            "The file unpacks to more than {limit} MB, which is the limit for a file of its size. Save the columns "
+            "that you need as plain CSV."
         )
+        raise ReadError(message.format(limit=room >> 20))

@@ -64,6 +64,11 @@ def split(line: str, separator: str) -> list[str]:
     return [unmasked(cell, separator) for cell in cells] or [""]
 
 
+def cells_of(line: str, separator: str) -> list[str]:
+    """The same for a line as it was written."""
+    return split(masked(line.encode(), separator).decode(), separator)
+
+
 def trimmed(cells: list[str]) -> list[str]:
     """A row without its trailing empty cells."""
     return cells[: max((i + 1 for i, cell in enumerate(cells) if cell), default=0)]

@@ -13,7 +13,7 @@ from gdviz.tables.cells import Cells
 from gdviz.tables.data import Data, ReadError
 from gdviz.tables.grid import Grid, first_lines
 from gdviz.tables.kinds import NUMBER
-from gdviz.tables.lines import COMMENT, SEPARATORS, masked, quoted, split, trimmed
+from gdviz.tables.lines import COMMENT, SEPARATORS, cells_of, quoted, trimmed
 from gdviz.tables.numbers import evident_mark, unit_key
 from gdviz.tables.reader import read_table
 from gdviz.tables.separator import find_separator
@@ -140,11 +140,8 @@ def _places(names: list[str], table: Table, columns: list[int]) -> dict[int, int
     keys, places = list(map(value_key, names)), {}
     for at in columns:
         others = set(map(value_key, table.names)) - {value_key(table.names[at])}
-        similar = [
-            key
-            for key in map(value_key, [table.names[at], *sorted(table.body.layout.aliases[at])])
-            if key not in others
-        ]
+        spellings = [table.names[at], *sorted(table.body.layout.aliases[at])]
+        similar = [key for key in map(value_key, spellings) if key not in others]
         found = [names.index(table.names[at])] if table.names[at] in names else []
         found += [keys.index(key) for key in similar if keys.count(key) == 1]
         if found:
@@ -157,7 +154,7 @@ def _find_header(lines: list[str], separators: Sequence[str], table: Table, feat
 
     def score(choice: tuple[str, int]) -> tuple[int, int]:
         separator, at = choice
-        names = split(masked(lines[at].encode(), separator).decode(), separator)
+        names = cells_of(lines[at], separator)
         found = 0 if COMMENT.match(lines[at]) and separator == " " else len(_places(names, table, features))
         return found, 0 if found or separator == " " else len(names)
 

@@ -107,9 +107,8 @@ class RowReport:
         if all(cells[at] in body.layout.aliases[at] for at in self._gaps):
             return last, _("it repeats the header")
         gaps = [at for at, gap in self._gaps.items() if gap[row]]
-        at = min(
-            gaps or [at for at, coded in self._coded.items() if coded[row]] or [last], key=lambda at: not cells[at]
-        )
+        coded = [at for at, is_coded in self._coded.items() if is_coded[row]]
+        at = min(gaps or coded or [last], key=lambda at: not cells[at])
         if not gaps and at in self._rare:
             reason = _("“{name}” holds {text}, which is too rare to be a class and may be a typing mistake")
         elif not gaps:

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from gdviz.i18n import _
 from gdviz.tables.data import ReadError
 from gdviz.tables.kinds import is_value
-from gdviz.tables.lines import RULE, SEPARATORS, body_lines, masked, quoted, split
+from gdviz.tables.lines import RULE, SEPARATORS, body_lines, cells_of, quoted
 from gdviz.tables.names import is_sentence
 
 _SPACE_PENALTY = 0.4  # Spaces stand in names and numbers too, so they must do clearly better than any other separator.
@@ -23,8 +23,7 @@ def find_separator(lines: list[str]) -> str:
     above = [line for line in lines[:50] if not RULE.fullmatch(line)]
 
     def score(separator: str) -> float:
-        def cut(line: str) -> list[str]:
-            return split(masked(line.encode(), separator).decode(), separator)
+        cut = partial(cells_of, separator=separator)
 
         rows = [cut(line) for line in body]
         widths = Counter(len(row) for row in rows if len(row) > 1)
@@ -68,18 +67,11 @@ def _refuse_decimal_commas(lines: list[str], body: list[str]) -> None:
     scattered = len(pairs) >= 4 and correlation < 0.8 and np.ptp([float(f".{part}") for __, part in pairs]) > 0.5
     long = [part for __, part in pairs if len(part) > 1]  # Of 25 decimals, some would begin with 0.
     is_padded = len({len(part) for __, part in pairs}) > 1 and any(part.endswith("0") for part in long)
-    if (
-        (
-            name and (correlation < 0.9 or not re.fullmatch(r"[^(]* [^(]*", name))
-        )  # Words above a close fit are its title.
-        or any(re.match("0[0-9]", part) for __, part in pairs)
-        or (scattered and len(long) < 25 and not is_padded and (parts.max() < 100 or (np.diff(wholes) != 1).any()))
-    ):
-        raise ReadError(
-            _(
-                "This seems to be one column of numbers with decimal commas, such as {cell}, and a fit "
-                "needs two. Add a second column or, if the comma does divide two, choose it as the "
-                "separator."
-            ).format(cell=quoted(",".join(pairs[0]))),
-            "separator",
+    is_one_name = name and (correlation < 0.9 or not re.fullmatch(r"[^(]* [^(]*", name))  # Else a close fit's title.
+    are_decimals = len(long) < 25 and not is_padded and (parts.max() < 100 or (np.diff(wholes) != 1).any())
+    if is_one_name or (scattered and are_decimals) or any(re.match("0[0-9]", part) for __, part in pairs):
+        message = _(
+            "This seems to be one column of numbers with decimal commas, such as {cell}, and a fit needs two. Add a "
+            "second column or, if the comma does divide two, choose it as the separator."
         )
+        raise ReadError(message.format(cell=quoted(",".join(pairs[0]))), "separator")

@@ -48,9 +48,7 @@ def open_source(
             text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         _check_lines(text)
     if reading.encoding and b"\xef" in text and _FULL_WIDTH in text:
-        text = joined(
-            to_half_width(block.decode()).encode() if _FULL_WIDTH in block else block for block in blocks(text)
-        )
+        text = joined(to_half_width(one.decode()).encode() if _FULL_WIDTH in one else one for one in blocks(text))
     return text.removesuffix(b"\x1a"), reading
 
 
@@ -105,24 +103,20 @@ def _unpacked(raw: bytes, sheet: str | int | None, room: int) -> tuple[bytes, li
             if not names or {"[Content_Types].xml", "mimetype"} & set(names):
                 raise ReadError(_("This is a document of another kind, not a workbook or a text table."))
             if len(names) > 1 and sheet is None:
-                raise ReadError(
-                    ngettext(
-                        "The archive holds {count:,} file. Choose one as the sheet.",
-                        "The archive holds {count:,} files. Choose one as the sheet.",
-                        len(names),
-                    ).format(count=len(names)),
-                    "sheet",
-                    names,
+                message = ngettext(
+                    "The archive holds {count:,} file. Choose one as the sheet.",
+                    "The archive holds {count:,} files. Choose one as the sheet.",
+                    len(names),
                 )
+                raise ReadError(message.format(count=len(names)), "sheet", names)
             name = names[0] if len(names) == 1 or sheet is None else choose_sheet(names, sheet)
             limits.check_unpacked(archive.getinfo(name).file_size, room)
             raw = archive.open(name).read(room)  # The size that it states may be false.
     except ReadError:
         raise
     except DAMAGED:
-        raise ReadError(
-            _("This is not a workbook or an archive that can be opened. Save the table again as CSV.")
-        ) from None
+        message = _("This is not a workbook or an archive that can be opened. Save the table again as CSV.")
+        raise ReadError(message) from None
     return (raw, names, name) if len(names) > 1 else (raw, [], None)
 
 

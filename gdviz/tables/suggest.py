@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -42,9 +43,8 @@ def suggest_columns(
     Either is passed over if it goes with nothing, where another goes well. With `every`, x is all that may help.
     """
     sample = cache(lambda at: _sample(body, at))
-    words = [
-        " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))).lower() for name in body.layout.names
-    ]
+    spaced = (re.sub("(?<=[a-z])(?=[A-Z])", " ", name) for name in body.layout.names)
+    words = [" ".join(re.findall(r"[^\W_]+", name)).lower() for name in spaced]
     top = [body.cells(row) for row in body.nth(np.arange(min(len(body.sampled), 20)))]
     usable = [at for at, kind in enumerate(body.kinds) if kind != TEXT]
     ranks = {at: _rank(body, at, words[at], sample(at), [row[at] for row in top]) for at in usable}
@@ -57,9 +57,8 @@ def suggest_columns(
     ranks = {at: ranks[at] for at in varied}
 
     def best(options: list[int], partners: list[int]) -> list[int]:
-        copies = {
-            at for at in options for other in partners if _is_copy(sample(at), sample(other), words[at], words[other])
-        }
+        pairs = product(options, partners)
+        copies = {at for at, other in pairs if _is_copy(sample(at), sample(other), words[at], words[other])}
         rank = {at: _LABEL + 1 if at in copies else ranks.get(at, _MEASURE) for at in options if at not in partners}
         if not rank:
             raise _too_few(body, columns, varied, classes and not options)
@@ -151,9 +150,8 @@ def _likely_labels(body: Body, columns: Columns, words: list[str], features: lis
 def _rank(body: Body, at: int, name: str, sample: Array, first: list[str]) -> int:
     is_whole = body.kinds[at] == NUMBER and not (sample % 1 > 0).any()
     is_named = bool(body.layout.aliases[at]) and _LABEL_NAME.fullmatch(name)
-    if is_whole and (
-        is_named or (name == "quality" and _distinct(sample) <= 3) or re.search(r"\b0\d{3}", " ".join(first))
-    ):
+    is_flag, is_padded = name == "quality" and _distinct(sample) <= 3, re.search(r"\b0\d{3}", " ".join(first))
+    if is_whole and (is_named or is_flag or is_padded):
         return _LABEL
     counts = first[0].isdecimal() and first == [str(int(first[0][:18]) + i) for i in range(len(first))]
     is_index = counts and (first[0] in ("0", "1") or (bool(body.layout.header) and not body.layout.aliases[at]))

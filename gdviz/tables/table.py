@@ -93,11 +93,8 @@ class Table:
         matches = [i for i, aliases in enumerate(self.body.layout.aliases) if str(key).strip() in aliases]
         if len(matches) != 1 or not isinstance(key, str):
             shown = ", ".join(self.names[:12]) + (", …" if len(self.names) > 12 else "")
-            raise ReadError(
-                _("There is no column “{key}”. The columns are: {names}.").format(key=key, names=shown),
-                None,
-                self.reading.sheets,
-            )
+            message = _("There is no column “{key}”. The columns are: {names}.")
+            raise ReadError(message.format(key=key, names=shown), None, self.reading.sheets)
         return matches[0]
 
     def suggest(
@@ -248,14 +245,12 @@ class Table:
         """y as 0 and 1, and what each stands for. By default 1 is the later of two classes, or the commonest."""
         if len(held) < 2:
             raise ReadError(_("“{name}” has only one class in the usable rows.").format(name=self.names[at]))
-        named = [
-            code for code, value in held.items() if positive is None or value_key(value) == value_key(str(positive))
-        ]
+        wanted = None if positive is None else value_key(str(positive))
+        named = [code for code, value in held.items() if wanted in (None, value_key(value))]
         if not named:
             message = _("“{name}” has no class {text}. Its classes are: {values}.")
-            raise ReadError(
-                message.format(name=self.names[at], text=quoted(str(positive)), values=", ".join(held.values()))
-            )
+            listed = ", ".join(held.values())
+            raise ReadError(message.format(name=self.names[at], text=quoted(str(positive)), values=listed))
         one = named[-1] if len(held) == 2 else max(reversed(named), key=np.bincount(codes.astype(int)).__getitem__)
         rest = [value for code, value in held.items() if code != one]
         return (codes == one).astype(float), (rest[0] if len(rest) == 1 else f"≠ {held[one]}", held[one])

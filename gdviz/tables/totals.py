@@ -66,9 +66,8 @@ def _is_outlier(code: float, times: int, rest: Array) -> bool:
         return True
     if nines > 1:
         return gap > span
-    return (
-        len(rest) > 2 and gap > (2 if is_much_larger else 10) * span
-    )  # -200 beside 60 to 150 is an ordinary overdraft.
+    # -200 beside 60 to 150 is an ordinary overdraft.
+    return len(rest) > 2 and gap > (2 if is_much_larger else 10) * span
 
 
 def summaries(labels: dict[int, str], chosen: list[Array], others: list[Array], is_whole: bool) -> dict[int, str]:

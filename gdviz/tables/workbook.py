@@ -32,11 +32,8 @@ def choose_sheet(names: list[str], sheet: str | int) -> str:
     if isinstance(sheet, int) and 0 <= sheet < len(names):
         return names[sheet]
     if sheet not in names:
-        raise ReadError(
-            _("There is no sheet “{sheet}”. The file has: {names}.").format(sheet=sheet, names=", ".join(names[:20])),
-            "sheet",
-            names,
-        )
+        message = _("There is no sheet “{sheet}”. The file has: {names}.")
+        raise ReadError(message.format(sheet=sheet, names=", ".join(names[:20])), "sheet", names)
     return str(sheet)
 
 

@@ -40,9 +40,8 @@ def watch(function: Callable[..., object], /, *args: Any, **kwargs: Any) -> Chec
 def watch_script(script: Path, arguments: Sequence[str] = ()) -> Check:
     """The same for a file, which runs as `python script arguments` would run it."""
     if not script.is_file() or script.suffix == ".ipynb":
-        raise InputError(
-            _("{file} is not a Python script. In a notebook, start the cell with %%gdviz.").format(file=script)
-        )
+        message = _("{file} is not a Python script. In a notebook, start the cell with %%gdviz.")
+        raise InputError(message.format(file=script))
     before = sys.argv, sys.path
     sys.argv, sys.path = [str(script), *arguments], [str(script.resolve().parent), *sys.path]
     try:

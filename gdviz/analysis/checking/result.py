@@ -20,7 +20,7 @@ from gdviz.core.optimisers import Optimiser
 from gdviz.core.problem import Problem
 from gdviz.i18n import _
 from gdviz.jobs import finish
-from gdviz.number_format import format_number, format_point
+from gdviz.number_format import digits_apart, format_number, format_point
 
 LONGEST_RUN = 100_000  # Steps of the right run that goes beside theirs.
 REBUILT = 100  # Rows of a path that is made by replay, at its start and again over its whole length.
@@ -96,7 +96,7 @@ class Check:
     def advice(self) -> str:
         if not (step := self.working) or self.mistake == "same array":
             return self.finding
-        digits = next((n for n in range(4, 12) if format_point(step.expected, n) != format_point(step.theirs, n)), 4)
+        digits = digits_apart(step.expected, step.theirs, most=12)
         points = {name: format_point(getattr(step, name), digits) for name in ("before", "expected", "theirs")}
         text = _(
             "At step {step:,}, from {before} at learning rate {rate}, plain gradient descent reaches {expected}. Your "

@@ -95,9 +95,8 @@ class Search:
         if not right and slips and self._is_beyond_doubt(slips[0]):
             return self._wrong(slips)
         likely = self.raw + self.standardised
-        right = (
-            right or self.descent_on(self.scaled, lr) or next(self.matches(self._other_right_loops(likely), lr), None)
-        )
+        right = right or self.descent_on(self.scaled, lr)
+        right = right or next(self.matches(self._other_right_loops(likely), lr), None)
         if right:
             if self.start is not None and right.reading.added_start:  # A rival must give the first step too.
                 slips = [slip for slip in slips if slip.reading.added_start]

@@ -12,10 +12,9 @@ from gdviz.analysis.diagnosis.conditioning import condition_number, high_degree,
 from gdviz.analysis.fixes import Fix, find_fix
 from gdviz.analysis.run import Run, describe_mismatch
 from gdviz.analysis.training import training_of
-from gdviz.checks import InputError
 from gdviz.core.schedules import CONSTANT
 from gdviz.i18n import N_, _
-from gdviz.jobs import finish
+from gdviz.jobs import Job, finish
 from gdviz.number_format import fill
 from gdviz.numerics import ROUNDING
 
@@ -43,9 +42,13 @@ class Report:
     @cached_property
     def fix(self) -> Fix | None:
         """A change that was tested and solves the problem, if one is needed and was found."""
+        return finish(self.fixing(switchable=True))
+
+    def fixing(self, scalable: bool = True, switchable: bool = False) -> Job[Fix | None]:
+        """The search for it. The scaling may change only if `scalable`, and the optimiser only if `switchable`."""
         if training_of(self.run):
-            return finish(training_advice.fixing(self.run, self.case))
-        return finish(find_fix(self, switchable=True))
+            return training_advice.fixing(self.run, self.case)
+        return find_fix(self.run, self.case, scalable, switchable)
 
     @property
     def marks(self) -> dict[str, float]:
@@ -67,8 +70,6 @@ class Report:
 @np.errstate(all="ignore")
 def diagnose(run: Run) -> Report:
     """Explain a run. For a formula, the curvature is that at the lowest point the run reached."""
-    if not isinstance(run, Run):
-        raise InputError(_("diagnose needs the run that gdviz.descend returns."))
     if training := training_of(run):  # A network has no one curvature, so it has no stability limit.
         return Report(*training_advice.advise(run, training), None, None, None, run)
     lowest = run.points[0 if run.status == "diverged" else run.loss.argmin()]

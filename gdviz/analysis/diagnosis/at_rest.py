@@ -7,9 +7,17 @@ from gdviz.analysis.diagnosis import causes
 from gdviz.analysis.run import Run
 from gdviz.checks import Array
 from gdviz.core.problem import Problem
-from gdviz.i18n import _, ngettext
+from gdviz.i18n import N_, _, ngettext
 from gdviz.number_format import fill, format_point
 from gdviz.numerics import CLOSE, tolerance
+
+_STUCK = {
+    "plateau": N_(
+        "Stuck on a plateau (a flat region) at {where}. The gradient has vanished here, but this is not a minimum."
+    ),
+    "saddle": N_("Stuck on a saddle point at {where}. The gradient has vanished here, but this is not a minimum."),
+    "maximum": N_("Stuck on a maximum at {where}. The gradient has vanished here, but this is not a minimum."),
+}
 
 
 def converged(run: Run, limit: float | None, best: float | None) -> causes.Explanation:
@@ -18,18 +26,8 @@ def converged(run: Run, limit: float | None, best: float | None) -> causes.Expla
     if kind == "tie":
         found = fill(_("This run found one of the best answers: {where}."), where=where)
         return "no unique answer", [found, _why_tied(run.problem)]
-    if kind == "local minimum":
-        text = _("Converged to a local minimum at {where}, where f = {loss}. The function is lower near {lower:3}.")
-        lower = run.verdict.lower
-        assert lower is not None
-        if (pole := line_scan.pole_beside(run.problem, lower, run.points[-1])) is not None:
-            text = _(
-                "Converged to a local minimum at {where}, where f = {loss}. At a pole near {lower:3}, f falls to −∞."
-            )
-        return kind, [
-            fill(text, **_point_and_loss(run), lower=lower if pole is None else pole),
-            *causes.valley_jump(run),
-        ]
+    if (lower := run.verdict.lower) is not None:
+        return kind, [_local_minimum(run, lower), *causes.valley_jump(run)]
     if kind == "minimum":
         settled = fill(_("Converged to a minimum at {where}, where f = {loss}."), **_point_and_loss(run))
         reach = critical_points.search_area(run.points[-1])[1]
@@ -43,19 +41,26 @@ def converged(run: Run, limit: float | None, best: float | None) -> causes.Expla
             "It converged in {steps} step, on a zigzag path.", "It converged in {steps} steps, on a zigzag path.", steps
         )
         return "zigzagging", [fill(text, steps=steps), causes.too_fast(run, limit)]
-    if causes.quotes_scaled(run.problem):
-        text = ngettext(
-            "It came within 0.1% of the exact answer after {steps} step.",
-            "It came within 0.1% of the exact answer after {steps} steps.",
-            steps,
-        )
-        return "converged", [fill(text, steps=steps)]
     text = ngettext(
         "It came within 0.1% of the exact answer after {steps} step, and ended at {where}.",
         "It came within 0.1% of the exact answer after {steps} steps, and ended at {where}.",
         steps,
     )
+    if causes.quotes_scaled(run.problem):  # The point would need its names, which leave no room.
+        text = ngettext(
+            "It came within 0.1% of the exact answer after {steps} step.",
+            "It came within 0.1% of the exact answer after {steps} steps.",
+            steps,
+        )
     return "converged", [fill(text, steps=steps, where=where)]
+
+
+def _local_minimum(run: Run, lower: Array) -> str:
+    if (pole := line_scan.pole_beside(run.problem, lower, run.points[-1])) is None:
+        text = _("Converged to a local minimum at {where}, where f = {loss}. The function is lower near {lower:3}.")
+    else:
+        text = _("Converged to a local minimum at {where}, where f = {loss}. At a pole near {lower:3}, f falls to −∞.")
+    return fill(text, **_point_and_loss(run), lower=lower if pole is None else pole)
 
 
 def _why_tied(problem: Problem) -> str:
@@ -79,20 +84,13 @@ def _why_tied(problem: Problem) -> str:
 
 def at_critical_point(run: Run) -> list[str]:
     """Explain a run that stopped on a plateau, a saddle point or a maximum."""
-    optimiser, where = run.plan.optimiser, _displayed_params(run)
+    optimiser, stuck = run.plan.optimiser, fill(_(_STUCK[run.verdict.kind]), where=_displayed_params(run))
     if run.verdict.kind == "plateau":
-        text = _(
-            "Stuck on a plateau (a flat region) at {where}. The gradient has vanished here, but this is not a minimum."
-        )
-        return [fill(text, where=where), *causes.uphill_step(run)]
-    if run.verdict.kind == "saddle":
-        text = _("Stuck on a saddle point at {where}. The gradient has vanished here, but this is not a minimum.")
-    else:
-        text = _("Stuck on a maximum at {where}. The gradient has vanished here, but this is not a minimum.")
+        return [stuck, *causes.uphill_step(run)]
     if optimiser.reads != "curvature" or (run.points[-1] == run.points[0]).all():
-        return [fill(text, where=where)]
+        return [stuck]
     why = _("{optimiser} moves towards a nearby point with zero gradient, whether it is a minimum or not.")
-    return [fill(text, where=where), fill(why, optimiser=_(optimiser.title))]
+    return [stuck, fill(why, optimiser=_(optimiser.title))]
 
 
 def stopped_on_slope(run: Run) -> list[str]:

@@ -37,9 +37,8 @@ def remaining_error(run: Run) -> str:
         return fill(_("The gradient is still {gradient:2}."), gradient=gradient)
     if not problem.surface.unique:
         loss, best = format_apart(run.loss[-1], problem.best_loss or 0.0)
-        return fill(
-            _("The loss is {loss}, and the lowest possible is {best}, which many answers share."), loss=loss, best=best
-        )
+        text = _("The loss is {loss}, and the lowest possible is {best}, which many answers share.")
+        return fill(text, loss=loss, best=best)
     names, now, optimum = problem.names, run.params, problem.optimum
     size = np.maximum(abs(optimum), abs(now)) + 1e-300
     if quotes_scaled(problem):  # Scaled parameters can be compared as they are.
@@ -141,4 +140,4 @@ def flat_minimum(run: Run, at: Array) -> list[str]:
         "The minimum is very flat: the gradient shrinks faster than the distance to it, so every stable learning rate "
         "is slow."
     )
-    return [text] if slowed and critical_points.has_flat_minimum(plan.problem, at, plan.origin) else []
+    return [text] if slowed and line_scan.has_flat_minimum(plan.problem, at, plan.origin) else []

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gdviz.analysis import gradient_noise, noise
+from gdviz.analysis import noise
 from gdviz.analysis.diagnosis.causes import Explanation, quoted
 from gdviz.analysis.record import WINDOW
 from gdviz.analysis.run import Run
@@ -26,7 +26,7 @@ def explain(run: Run) -> Explanation | None:
     if run.plan.noise:
         if run.has_decayed:
             why = _("The learning rate has decayed, so it now moves slowly. Run more steps, or use less noise.")
-        elif gradient_noise.dominates(run):
+        elif noise.added_noise_dominates(run):
             why = _("The gradient noise causes most of its recent movement. Use less noise or a lower learning rate.")
         else:
             why = _("Set the gradient noise to 0 to see what else is slowing it or keeping it from the minimum.")
@@ -38,7 +38,7 @@ def explain(run: Run) -> Explanation | None:
 
 
 def _hovering(run: Run) -> str:
-    minimum = gradient_noise.hovered_minimum(run)
+    minimum = noise.hovered_minimum(run)
     assert minimum is not None
     recent, where = run.problem.to_params(run.points[run.steps - run.steps // 4 :]), run.problem.to_params(minimum)
     distance = float(np.linalg.norm(recent - where, axis=1).mean())

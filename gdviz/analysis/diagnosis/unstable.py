@@ -87,10 +87,8 @@ def _bouncing(run: Run) -> list[str]:
         )
     elif not optimiser.reads and oscillation.is_at_kink(run):
         if oscillation.drifts_down(run):
-            return [
-                _("The run zigzags across a sharp corner of the loss, and is still moving downhill along it."),
-                causes.remaining_error(run),
-            ]
+            text = _("The run zigzags across a sharp corner of the loss, and is still moving downhill along it.")
+            return [text, causes.remaining_error(run)]
         text = _(
             "The run oscillates across a sharp corner of the loss. The gradient does not shrink near the minimum, so "
             "at the constant learning rate {rate} the steps never shrink. Try learning rate decay."

@@ -1,9 +1,8 @@
 """Finding a change of settings that makes a run converge. Each is tested first, and the cheapest is offered."""
 
 from dataclasses import replace
-from typing import Protocol
 
-from gdviz.analysis import gradient_noise, rates
+from gdviz.analysis import noise, rates
 from gdviz.analysis.fixes.candidates import method_changes, rate_changes
 from gdviz.analysis.fixes.changes import (
     NO_CHANGE,
@@ -15,7 +14,7 @@ from gdviz.analysis.fixes.changes import (
     use_decay,
     use_rate,
 )
-from gdviz.analysis.fixes.fit_quality import dropping_bad_fits, keeping_validation_loss, reducing_overfitting
+from gdviz.analysis.fixes.fit_quality import dropping_bad_fits
 from gdviz.analysis.fixes.trials import ROUNDS, by_formula, confirming, is_affordable, is_fixed, trying_in_rounds
 from gdviz.analysis.noise import jitter
 from gdviz.analysis.run import Run
@@ -23,28 +22,13 @@ from gdviz.core.schedules import CosineDecay
 from gdviz.i18n import _, ngettext
 from gdviz.jobs import Job
 
-__all__ = ["Fix", "find_fix", "keeping_validation_loss", "reducing_overfitting"]
-
 NOISE_REDUCTION = 2  # A fix for hovering must divide the jitter by this.
 TOO_FAST = ("bouncing", "thrown", "diverged", "overshooting")  # The cases that blame the rate for being large.
 
 
-class Diagnosed(Protocol):
-    """The parts of a `Report` that `find_fix` reads."""
-
-    @property
-    def run(self) -> Run: ...
-
-    @property
-    def case(self) -> str: ...
-
-
-def find_fix(report: Diagnosed, scalable: bool = True, switchable: bool = False) -> Job[Fix | None]:
-    """The cheapest change that fixes a run when it is tested.
-
-    The scaling may change only if `scalable`, and the optimiser only if `switchable`.
-    """
-    run, case, problem = report.run, report.case, report.run.problem
+def find_fix(run: Run, case: str, scalable: bool, switchable: bool) -> Job[Fix | None]:
+    """The cheapest change that fixes a run when it is tested."""
+    problem = run.problem
     if case == "hovering":
         return (yield from _reducing_noise(run))
     healthy = run.status == "converged" and case != "zigzagging"
@@ -54,7 +38,7 @@ def find_fix(report: Diagnosed, scalable: bool = True, switchable: bool = False)
     if case == "bouncing" and steps_never_shrink and (fix := (yield from _trying_decay(run))):
         return fix
     is_too_fast = case in TOO_FAST and not problem.surface.convex and not run.plan.optimiser.stride
-    is_too_fast |= case == "noisy" and not run.has_decayed and gradient_noise.dominates(run)
+    is_too_fast |= case == "noisy" and not run.has_decayed and noise.added_noise_dominates(run)
     for base in method_changes(run, case, switchable):
         plan = changed_plan(run.plan, base.changes)
         yield from plan.preparing()

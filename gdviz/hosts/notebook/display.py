@@ -1,6 +1,5 @@
 """Showing runs in whichever way suits the program that asks."""
 
-import base64
 import sys
 import tempfile
 import webbrowser
@@ -9,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from gdviz import view
-from gdviz.exports.drawing import svg
+from gdviz.exports.drawing import image, svg
 from gdviz.exports.figure import Options, figure_of, framed
 from gdviz.i18n import _
 from gdviz.page_parts.page import Page
@@ -60,12 +59,12 @@ def still_html(page: Page, hint: str) -> str:
     """The last frame and the verdict, in HTML that an untrusted notebook shows too. A live player hides it."""
     wanted = Options(caption=False)
     picture, scene = view.draw(framed(build_runs(page, page.defaults, {}), wanted))
-    source, verdict = base64.b64encode(svg(figure_of(picture, scene, wanted)).encode()).decode(), scene["verdict"]
+    figure, verdict = figure_of(picture, scene, wanted), scene["verdict"]
     # A span with both a colour and a meaning only labels a tooltip, which a still picture cannot show.
     text = "".join(span["text"] for span in verdict["text"] if not (span.get("colour") and span.get("meaning")))
     rule = "<br>".join(escape("".join(span["text"] for span in line)) for line in scene["rule"])
     return (
-        f'<div class="gd-{page.name}"><img alt="{escape(scene["caption"])}" src="data:image/svg+xml;base64,{source}">'
+        f'<div class="gd-{page.name}">{image(svg(figure), scene["caption"])}'
         f"<p><b>{escape(verdict['label'])}</b> {escape(text)}</p><p>{rule}</p>"
         f"<p><small>{escape(hint)}</small></p></div>"
     )

@@ -93,9 +93,7 @@ def _tree(folder: Path, under: str = "") -> Tree:
 
 def own_files(course: Mapping[str, bytes]) -> Tree:
     """gdviz as a checkout lays it out, with the files of the course in a folder of their own."""
-    package = {
-        path: content for path, content in _tree(folders.PACKAGE, "gdviz/").items() if not _SERVER_ONLY.search(path)
-    }
+    package = {path: raw for path, raw in _tree(folders.PACKAGE, "gdviz/").items() if not _SERVER_ONLY.search(path)}
     return package | _tree(folders.DATA, "data/") | {f"course/{name}": content for name, content in course.items()}
 
 

@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 
 from gdviz.course.lessons import course
-from gdviz.course.settings import LESSON, read_position
+from gdviz.course.slides import LESSON, read_position
 from gdviz.hosts.static.worker import surroundings
-from gdviz.i18n import language
 from gdviz.page_parts.blocks import Action, setting_to
 from gdviz.pages.catalogue import PAGES
-from gdviz.protocol import Json, Slice, answer
+from gdviz.protocol import Json, Slice, act_fully
 from gdviz.scenes.plotly_parts import pack
 from gdviz.settings.run_settings import PRESENT
 
@@ -46,9 +45,7 @@ def replies(store: Callable[[bytes], str]) -> str:
         }
 
     def visit(before: Json, action: Action) -> int | None:
-        message = {"ask": "act", "state": before.get("state"), "action": action | {"on": before.get("stamp")}}
-        reply = answer(message | {"lang": language.get()}, {}, Slice(seconds=math.inf))
-        if reply.get("refusal"):
+        if (reply := act_fully(before, action)).get("refusal"):
             return None
         if (address := reply["state"]["address"]) not in group_of:
             group_of[address] = group = read_position(address)[0][LESSON] or reply["page"]["name"]

@@ -7,14 +7,12 @@ file named by its content, which a browser can keep for good. One file holds the
 import base64
 import gzip
 import hashlib
-import json
 import shutil
 import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from html import escape
-from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -22,11 +20,11 @@ from typing import Any
 from gdviz import folders
 from gdviz.checks import InputError
 from gdviz.course import lessons
-from gdviz.exports.bundle import bundle
+from gdviz.exports.html_page import bundle, script_json
 from gdviz.hosts.static import library, prerender, runtime, worker
 from gdviz.hosts.static.licences import licences
 from gdviz.hosts.static.runtime import Log
-from gdviz.i18n import LANGUAGES, _, in_language, language_names
+from gdviz.i18n import LANGUAGES, N_, _, in_language
 from gdviz.pages.catalogue import PAGES
 from gdviz.protocol import Json, translations
 from gdviz.rehearsal import rehearse
@@ -34,6 +32,9 @@ from gdviz.settings.data_settings import FILE
 
 MOST_MEGABYTES = 25  # For one file: what mail and course sites commonly take.
 WEB, ASSETS = Path(__file__).parent / "web", "assets"
+_NO_NODE = N_(
+    "Without Node.js 20 or newer the Python is not compiled ahead, so this copy is larger and slower to start."
+)
 _GENERATOR_TAG = b'<meta name="generator" content="gdviz publish">'
 
 
@@ -81,12 +82,7 @@ def _build(course: dict[str, bytes], pyodide: Path | None, log: Log) -> tuple[by
     """The page, the assets by file name in the order in which a visitor needs them, and the licences."""
     pyodide, wheels, node = runtime.pyodide(pyodide, log), runtime.wheels(log), library.find_node()
     if not node:
-        log(
-            _(
-                "Without Node.js 20 or newer the Python is not compiled ahead, so this copy is larger and "
-                "slower to start."
-            )
-        )
+        log(_(_NO_NODE))
     folder, contents = library.libraries(pyodide, wheels, node, log), {}
 
     def store(content: bytes, label: str = "reply") -> str:
@@ -120,9 +116,7 @@ def _replies(maths: Path, store: Callable[[bytes], str]) -> dict[str, Any]:
 
 def _font() -> bytes:
     """The app's typeface, for which the player is laid out, from the installed Streamlit."""
-    spec = find_spec("streamlit")
-    assert spec and spec.origin
-    return next(Path(spec.origin).parent.glob("static/static/media/SourceSansVF-Upright*.woff2")).read_bytes()
+    return next(folders.of_package("streamlit").glob("static/static/media/SourceSansVF-Upright*.woff2")).read_bytes()
 
 
 def _in_each_language(make: Callable[[], object]) -> Json:
@@ -142,7 +136,7 @@ def _page_texts() -> Json:
         "newer version."
     )
     early = {"links": "".join(links), "loading": _("Loading…"), "tooOld": too_old}
-    return translations(WEB) | early | {"names": language_names()}
+    return translations(WEB) | early
 
 
 def _no_script_text() -> str:
@@ -153,11 +147,6 @@ def _no_script_text() -> str:
     )
 
 
-def _script_json(value: object) -> str:
-    """JSON that can stand inside a script element."""
-    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
-
-
 def _page(manifest: dict[str, Any]) -> bytes:
     """The scripts and styles are in the page itself."""
     styles = [*sorted(folders.PLAYER.glob("*.css")), WEB / "site.css"]
@@ -165,11 +154,11 @@ def _page(manifest: dict[str, Any]) -> bytes:
     manifest |= {"worker": bundle("worker.js", WEB)}
     languages = _in_each_language(_page_texts)
     filled = Template((WEB / "page.template").read_text(encoding="utf-8")).substitute(
-        languages=_script_json(languages),
+        languages=script_json(languages),
         noScript=escape(" ".join(_in_each_language(_no_script_text).values())),  # Only a script could choose one.
         css="".join(path.read_text(encoding="utf-8") for path in styles),
         script=bundle("host.js", folders.PLAYER, WEB),
-        manifest=_script_json(manifest),
+        manifest=script_json(manifest),
     )
     return filled.encode()
 
@@ -182,12 +171,11 @@ def _write_file(target: Path, page: bytes, assets: dict[str, bytes]) -> int:
     # assets.js takes an element with a next sibling to be complete. In the body, Plotly could give it one too early.
     html = b"".join([page.replace(b"<html ", b"<html data-single-file ", 1), b"<div hidden>", *elements, b"</div>"])
     if len(html) > MOST_MEGABYTES * 1e6:
-        raise InputError(
-            _(
-                "{name} would be {size:.1f} MB, and one file may be {most} MB. Publish a folder, or use "
-                "fewer lessons or smaller data files."
-            ).format(name=target.name, size=len(html) / 1e6, most=MOST_MEGABYTES)
+        message = _(
+            "{name} would be {size:.1f} MB, and one file may be {most} MB. Publish a folder, or use fewer lessons or "
+            "smaller data files."
         )
+        raise InputError(message.format(name=target.name, size=len(html) / 1e6, most=MOST_MEGABYTES))
     target.parent.mkdir(parents=True, exist_ok=True)
     return target.write_bytes(html)
 

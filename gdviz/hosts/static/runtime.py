@@ -12,11 +12,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from gdviz.checks import InputError
-from gdviz.i18n import _
+from gdviz.i18n import N_, _
 
 Log = Callable[[str], None]
 PYODIDE, PYTHON, ABI = "314.0.8", "3.14", "2026_0"
 _WASM, _PURE = f"cp314-cp314-pyemscripten_{ABI}_wasm32.whl", "py3-none-any.whl"
+_NO_PIP = N_("Publishing fetches libraries with pip, which this Python does not have. With uv, run: uv pip install pip")
 PYODIDE_FILES = {
     "pyodide.mjs": "1bb8cc14f9405aaa7cd4e00c12edd0a8539de9cc026618d6ee5a9663f367dc70",
     "pyodide.asm.mjs": "22514b8be6980e28a02c8b1d6387ce8dfe666fc4edf8d547cff5dce29ff4d972",
@@ -88,13 +89,12 @@ def _fetch_missing(
 
 def _npm(names: list[str], into: Path) -> None:
     if not (npm := shutil.which("npm")):
-        raise InputError(
-            _(
-                "Publishing fetches Pyodide with npm, which is not installed. Install Node.js, which "
-                "brings it. Or download pyodide-core-{version}.tar.bz2 from Pyodide's releases, unpack "
-                "it, and name that folder with --runtime."
-            ).format(version=PYODIDE)
+        message = _(
+            "Publishing fetches Pyodide with npm, which is not installed. Install Node.js, which brings it. Or "
+            "download pyodide-core-{version}.tar.bz2 from Pyodide's releases, unpack it, and name that folder "
+            "with --runtime."
         )
+        raise InputError(message.format(version=PYODIDE))
     _run(_("npm could not fetch Pyodide:\n{output}"), [npm, "pack", f"pyodide@{PYODIDE}", "--ignore-scripts"], into)
     with tarfile.open(into / f"pyodide-{PYODIDE}.tgz") as archive:
         for member in archive:
@@ -105,12 +105,7 @@ def _npm(names: list[str], into: Path) -> None:
 def _pip(names: list[str], into: Path) -> None:
     """Download wheels for the browser's platform. pip takes a pure Python wheel where there is no other."""
     if not find_spec("pip"):
-        raise InputError(
-            _(
-                "Publishing fetches libraries with pip, which this Python does not have. With uv, run: uv "
-                "pip install pip"
-            )
-        )
+        raise InputError(_(_NO_PIP))
     browser = ["--only-binary=:all:", f"--platform=pyemscripten_{ABI}_wasm32", f"--python-version={PYTHON}"]
     wanted = ["==".join(name.split("-")[:2]) for name in names]
     command = [sys.executable, "-m", "pip", "download", "--no-deps", *browser, *wanted]

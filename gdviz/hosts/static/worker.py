@@ -14,7 +14,7 @@ from gdviz.course.state import CourseState
 from gdviz.i18n import in_language
 from gdviz.page_parts import file_report
 from gdviz.page_parts.blocks import Block, Controls, Maths
-from gdviz.page_parts.run_set import build_runs, run_all
+from gdviz.page_parts.run_set import run_all
 from gdviz.page_parts.uploads import Upload
 from gdviz.protocol import Json, Slice, UnfinishedError
 from gdviz.tables import limits
@@ -72,7 +72,7 @@ def surroundings(message: Mapping[str, Any], progress: Slice) -> Json:
     try:
         now = CourseState.unpacked(message["state"])
         try:
-            run_set = build_runs(now.inner.page, now.inner.settings, uploads, progress)
+            run_set = now.inner.runs(uploads, progress)
         except InputError:  # The player says why.
             run_set = None
         beneath = view.beneath(now, uploads, run_set, run_all(run_set.configs, progress) if run_set else [])

@@ -1,7 +1,6 @@
 """The page, the player's files and plotly.js, served from this machine."""
 
 import gzip
-import json
 import zlib
 from functools import cache
 from pathlib import Path
@@ -9,11 +8,11 @@ from pathlib import Path
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
-from gdviz.exports.html_page import plotly_js
+from gdviz.exports.html_page import plotly_js, script_json
 from gdviz.exports.share import LOCAL_HOSTS
 from gdviz.folders import PLAYER
 from gdviz.hosts.streamlit import internals
-from gdviz.i18n import in_language, language, language_names
+from gdviz.i18n import in_language, language
 from gdviz.protocol import translations
 
 HERE = Path(__file__).parent
@@ -36,7 +35,7 @@ def folder() -> str:
 def _page(lang: str) -> str:
     """The player asks for its first scene, and Plotly loads, while Streamlit is still starting."""
     with in_language(lang):
-        words = json.dumps(translations(HERE) | {"names": language_names()}).replace("<", "\\u003c")
+        words = script_json(translations(HERE))
     tags = [f"<script>{(HERE / 'head.js').read_text(encoding='utf-8')}</script>"]
     tags += [f'<script type="application/json" id="gd-translations">{words}</script>']
     tags += [f'<link rel="stylesheet" href="{folder()}{name}">' for name in _files() if name.endswith(".css")]

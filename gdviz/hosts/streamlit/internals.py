@@ -9,9 +9,12 @@ from pathlib import Path
 import streamlit
 
 from gdviz.checks import InputError
-from gdviz.i18n import _
+from gdviz.i18n import N_, _
 
 TESTED = {"streamlit": ("1.69",), "plotly": ("7.3",)}  # The player reads Plotly's internals in projection.js.
+_UNTESTED = N_(
+    'gdviz has not been tested with {package} {found}. Install one that it has: pip install "{package}=={minor}.*"'
+)
 STATIC = Path(streamlit.__file__).parent / "static"
 OWN_PATHS = ("_stcore/", "static/", "media/", "component/", "app/", "auth/", "favicon.png", "manifest.json")
 
@@ -20,20 +23,13 @@ def check() -> None:
     """Refuse to start on a version that has not been tested."""
     for package, minors in TESTED.items():
         if not (found := version(package)).startswith(tuple(f"{minor}." for minor in minors)):
-            raise InputError(
-                _(
-                    "gdviz has not been tested with {package} {found}. Install one that it has: pip install "
-                    '"{package}=={minor}.*"'
-                ).format(package=package, found=found, minor=minors[-1])
-            )
+            raise InputError(_(_UNTESTED).format(package=package, found=found, minor=minors[-1]))
 
 
 def page_with(head: str) -> str:
     """Streamlit's own page, with more at the start of its head."""
-    page = (STATIC / "index.html").read_text(encoding="utf-8")
-    return page.replace("<head>", f'<head><meta charset="UTF-8">{head}', 1).replace(
-        "<title>Streamlit", "<title>gdviz", 1
-    )
+    page = (STATIC / "index.html").read_text(encoding="utf-8").replace("<title>Streamlit", "<title>gdviz", 1)
+    return page.replace("<head>", f'<head><meta charset="UTF-8">{head}', 1)
 
 
 def is_host_allowed(host: str | None) -> bool:

@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import logging
-import math
 import os
 import sys
 import time
@@ -34,8 +33,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     assets.page()
     # Each page and landscape is made now, SymPy and all, so that the first visitors do not wait for it.
     for address in [*(page.name for page in PAGES), *(f"optimisers?landscape={name}" for name in LANDSCAPES)]:
-        message = {"ask": "act", "action": {"kind": "open", "address": f"/{address}"}}
-        protocol.answer(message, {}, protocol.Slice(seconds=math.inf))
+        protocol.act_fully({}, {"kind": "open", "address": f"/{address}"})
     gc.freeze()  # What is loaded by now stays, so later collections need not walk it.
     gc.set_threshold(*gc.get_threshold()[:2], 2**31 - 1)  # Full collections are left to `clean_up_forever`.
     cleaning = asyncio.create_task(clean_up_forever())

@@ -24,6 +24,7 @@ from gdviz.tables import limits
 
 _MAX_MESSAGE = 500_000
 _SECRET_LENGTHS = range(16, 100)
+_NO_STORE = {"Cache-Control": "no-store"}
 
 
 class Routes:
@@ -48,26 +49,20 @@ async def _respond(request: Request) -> Response | None:
     base, path = "/".join(["", *filter(None, st.get_option("server.baseUrlPath").split("/"))]), request.scope["path"]
     query = f"?{request.url.query}" if request.url.query else ""
     if not path.startswith(f"{base}/"):
-        return (
-            RedirectResponse(f"./{base.rpartition('/')[2] if path == base else base[1:]}/{query}")
-            if path in (base, "/")
-            else None
-        )
+        relative = base.rpartition("/")[2] if path == base else base[1:]
+        return RedirectResponse(f"./{relative}/{query}") if path in (base, "/") else None
     path = path.removeprefix(f"{base}/")
     if path.startswith(("static/", "gdviz/assets/")):
-        return await run_in_threadpool(assets.asset, request, path) or (
-            None if path.startswith("static/") else Response(status_code=404)
-        )
+        missing = None if path.startswith("static/") else Response(status_code=404)
+        return await run_in_threadpool(assets.asset, request, path) or missing
     if path.startswith(internals.OWN_PATHS):
         return None
     if not internals.is_host_allowed(request.headers.get("host")):
-        return PlainTextResponse(
-            _(
-                "gdviz answers only to the host names that it is given, and “{host}” is not among "
-                "them.\nWhoever runs it can add it: streamlit run app.py --server.allowedHosts {host}"
-            ).format(host=request.url.hostname),
-            403,
+        message = _(
+            "gdviz answers only to the host names that it is given, and “{host}” is not among them.\n"
+            "Whoever runs it can add it: streamlit run app.py --server.allowedHosts {host}"
         )
+        return PlainTextResponse(message.format(host=request.url.hostname), 403)
     if request.method == "POST" and path in _CALLS:
         return await _call(_CALLS[path], request)
     page = page_named(path.rstrip("/").rpartition("/")[2])
@@ -77,9 +72,7 @@ async def _respond(request: Request) -> Response | None:
 
 
 def _json(content: dict[str, Any], status: int = 200) -> Response:
-    return Response(
-        json.dumps(content, separators=(",", ":")), status, {"Cache-Control": "no-store"}, "application/json"
-    )
+    return Response(json.dumps(content, separators=(",", ":")), status, _NO_STORE, "application/json")
 
 
 async def _call(call: Callable[[Request, str], Awaitable[Response]], request: Request) -> Response:
@@ -140,9 +133,7 @@ async def _upload(request: Request, secret: str) -> Response:
 
 async def _export(request: Request, secret: str) -> Response:
     name, content = await run_in_threadpool(protocol.export, await _message(request), upload_store.uploads_of(secret))
-    return StreamingResponse(
-        content, 200, {"X-File-Name": name, "Cache-Control": "no-store"}, "application/octet-stream"
-    )
+    return StreamingResponse(content, 200, _NO_STORE | {"X-File-Name": name}, "application/octet-stream")
 
 
 _CALLS = {"gdviz/ask": _ask, "gdviz/upload": _upload, "gdviz/export": _export}

@@ -17,7 +17,7 @@ from gdviz.exports.share import LOCAL_HOSTS
 from gdviz.hosts.streamlit import assets, internals, priority, upload_store, widgets
 from gdviz.page_parts.blocks import Controls, Maths
 from gdviz.page_parts.page import Page
-from gdviz.page_parts.run_set import RunSet, build_runs, run_all
+from gdviz.page_parts.run_set import RunSet, run_all
 from gdviz.page_parts.uploads import Uploads
 from gdviz.protocol import Slice, UnfinishedError
 
@@ -51,10 +51,8 @@ def read_settings(page: Page) -> Visit:
         if outcome.refusal:
             widgets.refuse(asked, outcome.refusal)
         else:
-            memory["actions"] = [
-                *memory.get("actions", [])[1 - _PASSED_ON :],
-                {"id": secrets.token_hex(4), "action": action},
-            ]
+            earlier = memory.get("actions", [])[1 - _PASSED_ON :]
+            memory["actions"] = [*earlier, {"id": secrets.token_hex(4), "action": action}]
         state = outcome.state
     return Visit(state, uploads)
 
@@ -63,7 +61,7 @@ def run_for_tables(visit: Visit) -> tuple[RunSet | None, Sequence[Run] | None]:
     """What the sidebar and the tables are made from. Long runs are left to the player, and are None."""
     run_set, brief = None, Slice(seconds=0.05)
     try:
-        run_set = build_runs(visit.state.inner.page, visit.state.inner.settings, visit.uploads, brief)
+        run_set = visit.state.inner.runs(visit.uploads, brief)
         return run_set, run_all(run_set.configs, brief)
     except InputError:  # The player says why.
         return None, []
@@ -77,11 +75,7 @@ def show_player(visit: Visit, rerun_later: bool = False) -> None:
     data = {"page": visit.state.inner.page.name, "unfinished": rerun_later, "shareBase": _share_base()}
     data |= {"secret": memory["secret"], "actions": memory.get("actions", [])}
     component = st.components.v2.component("gdviz_player", js=_LOADER % assets.folder(), isolate_styles=False)
-    component(key="player", data=data, on_secret_change=_nothing)
-
-
-def _nothing() -> None:
-    """Streamlit passes on only the values that have a callback."""
+    component(key="player", data=data, on_secret_change=lambda: None)  # Only a value with a callback is passed on.
 
 
 def _share_base() -> Any:
@@ -89,11 +83,8 @@ def _share_base() -> Any:
     here, public = urlsplit(st.context.url or ""), st.get_option("browser.serverAddress")
     if here.hostname not in LOCAL_HOSTS or public in LOCAL_HOSTS:
         return None
-    return (
-        here._replace(netloc=f"{public}:{here.port or 80}", path=st.get_option("server.baseUrlPath"))
-        .geturl()
-        .rstrip("/")
-    )
+    there = here._replace(netloc=f"{public}:{here.port or 80}", path=st.get_option("server.baseUrlPath"))
+    return there.geturl().rstrip("/")
 
 
 def show_sidebar(visit: Visit, run_set: RunSet | None) -> None:

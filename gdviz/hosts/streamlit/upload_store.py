@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 
 from gdviz import cache
 from gdviz.checks import InputError
-from gdviz.i18n import _
+from gdviz.i18n import N_, _
 from gdviz.page_parts.uploads import Upload, Uploads
 
 BUDGET_MEGABYTES = 1500  # For everyone's files and tables together.
 GRACE_SECONDS = 120.0
 _PER_TAB = 2  # The file in use and the one before. The tab can send any other again.
 _GROWTH = 3  # Until it has been read, a file is reckoned to need this many times its size.
+_NO_ROOM = N_("The server has no room for more uploads ({megabytes:,} MB in all). Try again soon, or a smaller file.")
 
 
 @dataclass
@@ -40,12 +41,7 @@ def reserve(size: int) -> None:
         held = [upload for tab in _tabs.values() for upload in tab.uploads.values()]
         used = sum(upload.nbytes if upload.is_read else _GROWTH * upload.nbytes for upload in held)
         if used + _GROWTH * (size + sum(_reserved)) > BUDGET_MEGABYTES * 2**20:
-            raise InputError(
-                _(
-                    "The server has no room for more uploads ({megabytes:,} MB in all). Try again soon, or a "
-                    "smaller file."
-                ).format(megabytes=BUDGET_MEGABYTES)
-            )
+            raise InputError(_(_NO_ROOM).format(megabytes=BUDGET_MEGABYTES))
         _reserved.append(size)
 
 
@@ -58,10 +54,9 @@ def put(secret: str, upload: Upload) -> None:
     with _lock:
         tab = _tabs.setdefault(secret, _TabFiles())
         upload = tab.uploads.get(upload.digest, upload)
-        *gone, last = [*(one for one in tab.uploads.values() if one is not upload), upload]
-        gone, kept = gone[: 1 - _PER_TAB], gone[1 - _PER_TAB :]
-        tab.uploads, tab.seen = {one.digest: one for one in (*kept, last)}, time.monotonic()
-    for one in gone:
+        files = [*(one for one in tab.uploads.values() if one is not upload), upload]
+        tab.uploads, tab.seen = {one.digest: one for one in files[-_PER_TAB:]}, time.monotonic()
+    for one in files[:-_PER_TAB]:
         cache.forget(one.id)
 
 
