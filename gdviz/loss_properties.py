@@ -11,6 +11,7 @@ from gdviz.i18n import _
 from gdviz.jobs import Job
 from gdviz.memo import memo_of
 from gdviz.number_format import format_point
+from gdviz.numerics.features import Summary
 
 if TYPE_CHECKING:
     from gdviz.core.problem import Problem, Solution
@@ -37,6 +38,7 @@ class Surface:
     far_curvature: float | None = None  # The largest curvature far from the minimum, if that is known.
     l2: float = 0.0  # The λ of any L2 regularisation in the loss.
     meanings: tuple[str, ...] = ()  # What each parameter multiplies, if that can be said.
+    features: Summary | None = None  # For a linear model: the rank of its features, and their correlation.
     degree: int = 1  # The highest power of a feature.
     starts: Array | None = None  # Starts that a page may choose from, as rows, if the problem's own may not suit.
     distance: float = 2.0  # About how far a parameter has to move, where the minimum is not known.
@@ -126,19 +128,4 @@ class Surface:
     @property
     def standardised(self) -> "Problem | None":
         """The same problem on standardised features, if that is possible and is a change."""
-        return None
-
-    @property
-    def feature_condition(self) -> float:
-        """The condition number that correlation between the features causes, whatever their scales."""
-        return 1.0
-
-    @property
-    def has_dependent_features(self) -> bool:
-        """Whether the solution is not unique because one feature is a linear combination of the others."""
-        return False
-
-    @property
-    def most_correlated(self) -> tuple[str, str, float] | None:
-        """The names of the two features that are most correlated, and their correlation."""
         return None

@@ -8,7 +8,7 @@ import numpy as np
 
 from gdviz.course import view
 from gdviz.course.state import CourseState
-from gdviz.page_parts.blocks import Table
+from gdviz.page_parts.blocks import TextTable
 from gdviz.page_parts.run_set import build_runs, run_all
 from gdviz.page_parts.uploads import Upload
 from gdviz.pages.notebook import page_for
@@ -92,7 +92,7 @@ class Driver:
         return view.beneath(self.now, self.uploads, run_set, runs)
 
     def table(self, label):
-        return next(block.rows for block in self.blocks if isinstance(block, Table) and block.label == label)
+        return next(block.rows for block in self.blocks if isinstance(block, TextTable) and block.label == label)
 
     def panel(self, name):
         return next(one for one in self.scene["panels"] if one["name"] == name)

@@ -7,7 +7,7 @@ from sklearn import datasets
 
 import gdviz
 from gdviz.analysis import generalisation, training_advice
-from gdviz.analysis.generalisation import Cases
+from gdviz.analysis.generalisation import ExampleSet
 from gdviz.fits.network import Network
 from gdviz.jobs import finish
 
@@ -56,7 +56,7 @@ def diagnosed(name, seed):
     _, data, options, descent = BUILT[name]
     x, y = data(seed)
     rows = 60 if name == "overfitting" else 200
-    network, held = Network(x[:rows], y[:rows], seed=seed, **options), Cases(x[rows:], y[rows:])
+    network, held = Network(x[:rows], y[:rows], seed=seed, **options), ExampleSet(x[rows:], y[rows:])
     descent = {key: value(network) if key == "start" else value for key, value in descent.items()}
     run = gdviz.descend(network, **{"steps": 400, "seed": seed} | descent)
     overfits = training_advice.overfitting(run, held, *generalisation.best_stop(run, held))

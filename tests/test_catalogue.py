@@ -11,7 +11,7 @@ from babel.messages import Catalog
 
 from gdviz import glossary, i18n
 from gdviz.course import answer_key, grading, homework, lessons
-from gdviz.page_parts.blocks import Text
+from gdviz.page_parts.blocks import Paragraph
 from gdviz.pages.catalogue import PAGES
 from gdviz.settings.kinds import write
 from tests import catalogue
@@ -108,7 +108,11 @@ def test_every_page_lesson_and_exercise_opens(code, address):
     tab = Driver(address, lang=code)
     assert tab.scene and not tab.failure and not tab.refusal
     with i18n.in_language(code):
-        shown = [tab.scene["verdict"], tab.page.get("lesson"), *(one for one in tab.blocks if isinstance(one, Text))]
+        shown = [
+            tab.scene["verdict"],
+            tab.page.get("lesson"),
+            *(one for one in tab.blocks if isinstance(one, Paragraph)),
+        ]
     assert re.findall(r"\{[a-z_]+(?:[:!][^{}]*)?\}", str(shown)) == []
 
 

@@ -56,3 +56,10 @@ def test_links_between_pages_lead_somewhere(path):
         assert target.exists()
         headings = re.findall(r"^#+ (.*)", DOCS.get(target, ""), re.MULTILINE)
         assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_no_two_classes_share_a_name():
+    """So that a search for one finds one thing. The public Run and Check only add display to those of the analysis."""
+    sources = [path.read_text(encoding="utf-8") for path in (ROOT / "gdviz").rglob("*.py") if path.parent.name != "api"]
+    names = [name for source in sources for name in re.findall(r"(?m)^class ([A-Z]\w*)", source)]
+    assert len(names) > 100 and [name for name in names if names.count(name) > 1] == []

@@ -10,7 +10,7 @@ from scipy.special import expit
 from sklearn.metrics import log_loss
 
 from gdviz.course import lessons
-from gdviz.page_parts.blocks import Buttons, Text
+from gdviz.page_parts.blocks import Buttons, Paragraph
 from tests.conftest import example
 from tests.driver import Driver, unpack
 from tests.worlds import as_file, drawn, judged, library_fit, said
@@ -180,7 +180,7 @@ def test_text_can_be_y_and_the_page_says_what_counts_as_1():
     tab = Driver("/classify", CLASSES.encode()).set(x="0", y="2")
     assert tab.table("Results")[0][-3:] == ["b: intercept", "log loss", "accuracy"]
     assert "▲ yes · ● no" in tab.panel("data")["note"]
-    assert any(isinstance(block, Text) and "yes counts as 1 and no as 0" in block.text for block in tab.blocks)
+    assert any(isinstance(block, Paragraph) and "yes counts as 1 and no as 0" in block.text for block in tab.blocks)
     x, y = np.arange(20.0, 44)[:, None], [",yes," in line for line in CLASSES.splitlines()[1:]]
     exact, _ = tab.marks("data", "line")
     assert exact["y"][0] == approx(library_fit(x, y, 1, 0, True).predict_proba(exact["x"].T)[:, 1], abs=1e-3)

@@ -13,7 +13,7 @@ from pytest import approx
 
 import gdviz
 from gdviz.core.optimisers import OPTIMISERS
-from gdviz.page_parts.blocks import Table, Text
+from gdviz.page_parts.blocks import Paragraph, TextTable
 from gdviz.pages.catalogue import PAGES
 from gdviz.scenes.tracks import kept_steps
 from gdviz.settings.kinds import Choice, Choices, Switch, query_of
@@ -149,7 +149,9 @@ def test_the_worked_step_checks_out_on_paper(optimiser):
 def test_predictions():
     tab = Driver("/variants?data=two_features&predict=1,3; (2, 2)")
     assert [(row[0], row[-1]) for row in tab.table("Predictions")[1:]] == [("1, 3", "8"), ("2, 2", "9")]
-    assert "is not 2 values" in [block for block in tab.set(predict="1").blocks if isinstance(block, Text)][-1].text
+    assert (
+        "is not 2 values" in [block for block in tab.set(predict="1").blocks if isinstance(block, Paragraph)][-1].text
+    )
 
 
 @pytest.mark.parametrize(
@@ -231,7 +233,7 @@ def test_any_link_gives_a_sound_scene_or_a_message(link):
     if tab.failure:
         return
     worked = tab.ask("step", step=tab.run.steps - 1)["worked"] if tab.run.steps else None
-    tables = [block.rows for block in tab.blocks if isinstance(block, Table)]
+    tables = [block.rows for block in tab.blocks if isinstance(block, TextTable)]
     assert not re.search(r"\b(nan|inf)\b", str([tab.scene["verdict"], tables, worked]))
     for shown in tab.scene["panels"]:
         for axis in ("xaxis", "yaxis"):

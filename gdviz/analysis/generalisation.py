@@ -25,14 +25,14 @@ SAME = 1e-9  # Losses that differ by less than this share of the loss at zero ar
 _MOST_WORK = 2_000_000  # Steps times validation rows that are looked at, for each hundred parameters.
 
 
-class Cases(NamedTuple):
+class ExampleSet(NamedTuple):
     """The features and targets of some rows of data."""
 
     x: Array
     y: Array
 
-    def take(self, rows: Rows | Truths) -> "Cases":
-        return Cases(self.x[rows], self.y[rows])
+    def take(self, rows: Rows | Truths) -> "ExampleSet":
+        return ExampleSet(self.x[rows], self.y[rows])
 
 
 @dataclass(frozen=True)
@@ -66,13 +66,13 @@ def validation_rows(rows: int, share: float, seed: int) -> Truths:
 
 
 @np.errstate(all="ignore")
-def losses_along(run: Run, steps: Rows, cases: Cases) -> Array:
-    """The loss on `cases` at these steps of a run."""
+def losses_along(run: Run, steps: Rows, examples: ExampleSet) -> Array:
+    """The loss on `examples` at these steps of a run."""
     fit = as_fit(run.problem)
-    return np.nan_to_num(fit.loss_on(fit.to_params(run.points[steps]), *cases), nan=np.inf)
+    return np.nan_to_num(fit.loss_on(fit.to_params(run.points[steps]), *examples), nan=np.inf)
 
 
-def best_stop(run: Run, validation: Cases) -> tuple[int, float]:
+def best_stop(run: Run, validation: ExampleSet) -> tuple[int, float]:
     """The step with the lowest validation loss, and that loss. Of a very long run, only some steps are tried."""
     steps, most = np.arange(run.steps + 1), _MOST_WORK // (len(validation.y) * (1 + len(run.params) // 100))
     if len(steps) > most:
@@ -82,7 +82,7 @@ def best_stop(run: Run, validation: Cases) -> tuple[int, float]:
 
 
 @np.errstate(all="ignore")
-def assess(run: Run, training: Cases, validation: Cases, stop: int, others: Mapping[int, Fit]) -> Finding:
+def assess(run: Run, training: ExampleSet, validation: ExampleSet, stop: int, others: Mapping[int, Fit]) -> Finding:
     """Compare a run with early stopping at `stop`, its model's exact fit, and the exact fits of `others` by degree."""
     fit, degree, rows = as_fit(run.problem), run.problem.surface.degree, len(validation.y)
 

@@ -9,7 +9,7 @@ import numpy as np
 from gdviz.analysis import rates
 from gdviz.analysis.fixes.changes import NO_CHANGE, Fix, change, lowest, use_rate
 from gdviz.analysis.fixes.fit_quality import reducing_overfitting
-from gdviz.analysis.generalisation import FEWEST, WORTHWHILE, Cases, validation_rows
+from gdviz.analysis.generalisation import FEWEST, WORTHWHILE, ExampleSet, validation_rows
 from gdviz.analysis.plan import make_plan
 from gdviz.analysis.run import Run, recording
 from gdviz.analysis.training import FAST, MEASURED_ROWS, MOSTLY, Training, training_of
@@ -145,7 +145,7 @@ def _trial(network: Network, hidden: tuple[int, ...], seed: int) -> tuple[Array,
 
 
 @np.errstate(all="ignore")
-def overfitting(run: Run, validation: Cases, stop: int, best: float) -> Advice | None:
+def overfitting(run: Run, validation: ExampleSet, stop: int, best: float) -> Advice | None:
     """Whether the validation loss has clearly risen from its `best`, at step `stop`, while the training loss fell."""
     if run.verdict.kind not in HEALTHY or len(validation.y) < FEWEST or not (training := training_of(run)):
         return None
@@ -156,7 +156,7 @@ def overfitting(run: Run, validation: Cases, stop: int, best: float) -> Advice |
     return Advice("overfitting", fill(_(SENTENCES["overfitting"]), best=best, step=stop, own=own))
 
 
-def fixing(run: Run, case: str, validation: Cases | None = None) -> Job[Fix | None]:
+def fixing(run: Run, case: str, validation: ExampleSet | None = None) -> Job[Fix | None]:
     """The first change that clearly lowers the loss when it is tried, or else the one that lowers it most.
 
     The loss is that on the validation rows if there are any. A trial that has a fault of its own does not count.

@@ -26,7 +26,7 @@ from gdviz.settings.kinds import Text
 from gdviz.settings.run_settings import PRESENT
 from gdviz.state import State
 
-Table = dict[str, Any]
+TomlTable = dict[str, Any]
 
 FILE_NAME = "my-lesson.toml"
 MOST_PARTS, MOST_CHOICES = 50, 6
@@ -35,7 +35,7 @@ _MOST_CHARACTERS = 150_000  # Of a whole draft as JSON, which then goes with eac
 _UNTITLED = N_("My lesson")
 
 
-def answer(state: State, message: Mapping[str, Any], uploads: Uploads, progress: Progress) -> Table:
+def answer(state: State, message: Mapping[str, Any], uploads: Uploads, progress: Progress) -> TomlTable:
     """Check a `part`, which takes the run on screen if it has no link. Or else write the `draft` as a file."""
     if "part" not in message:
         return lesson_file(message.get("draft"))
@@ -47,7 +47,7 @@ def answer(state: State, message: Mapping[str, Any], uploads: Uploads, progress:
     return {"part": _checked(part | run) | run}
 
 
-def _run(state: State, uploads: Uploads, progress: Progress) -> Table:
+def _run(state: State, uploads: Uploads, progress: Progress) -> TomlTable:
     page, settings = state.page, state.settings.with_values({PRESENT.name: False})
     for name in page.unlinked(settings):
         message = _("“{label}” is too long for a link, so this run cannot be part of a lesson. Make it shorter.")
@@ -67,7 +67,7 @@ def _text(value: object, label: str, kind: Text) -> str:
     return kind.read(label, _typed(value, str).strip().encode(errors="replace").decode())
 
 
-def _checked(part: object) -> Table:
+def _checked(part: object) -> TomlTable:
     """A part, with the keys that it has in a lesson file."""
     given = _typed(part, dict)
     link = _text(given.get("link"), _("Link"), Text(_MOST_CHARACTERS))
@@ -76,7 +76,7 @@ def _checked(part: object) -> Table:
     reply = _text(given.get("answer"), _("Answer"), _LONG)
     if not question or not reply:
         raise InputError(_("Type a question and its answer."))
-    table: Table = {"link": link, "question": question, "answer": reply}
+    table: TomlTable = {"link": link, "question": question, "answer": reply}
     if given.get("stop"):
         table["stop"] = checks.positive("stop", given["stop"])
     typed = (_text(one, _("A choice"), _SHORT) for one in _typed(given.get("choices", []), list))
@@ -91,7 +91,7 @@ def _checked(part: object) -> Table:
     return table | {"choices": choices, "right": right}
 
 
-def _tables(draft: object) -> list[Table]:
+def _tables(draft: object) -> list[TomlTable]:
     """The draft's parts. The first has the lesson's title."""
     given = _typed(draft, dict)
     parts, tables = _typed(given.get("parts"), list), []
@@ -123,7 +123,7 @@ def slides(draft: str) -> Sequence[Slide]:
     return tuple(replace(slide, is_draft=True) for slide in read)
 
 
-def lesson_file(draft: Any) -> Table:
+def lesson_file(draft: Any) -> TomlTable:
     """The file's `name` and `text`, and the `data` files that must be put beside it."""
     tables = _tables(draft)
     names: dict[str, str] = {}  # By digest.

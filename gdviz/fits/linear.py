@@ -137,7 +137,8 @@ class LinearSurface(Surface):
     def __init__(self, fit: LinearFit) -> None:
         loss, effort = fit.loss_function, rowwise.effort(fit.rows, len(fit.names))
         super().__init__(fit, convex=loss.convex, smooth=loss.smooth, degree=fit.degree, effort=effort)
-        self.stacks, self.reads_rows, self.l2, self.meanings = True, True, fit.l2, fit.meanings
+        self.stacks = self.reads_rows = True
+        self.l2, self.meanings, self.features = fit.l2, fit.meanings, fit.summary
         self.far_curvature = 2 * fit.l2 if loss.bounded_derivative else None
 
     @property
@@ -180,17 +181,3 @@ class LinearSurface(Surface):
     @memoised
     def standardised(self) -> LinearFit | None:
         return None if self.problem.scaling == "standardise" else self.problem.changed(scaling="standardise")
-
-    @property
-    def feature_condition(self) -> float:
-        return self.problem.summary.condition
-
-    @property
-    def has_dependent_features(self) -> bool:
-        return not self.problem.l2 and self.problem.summary.rank < len(self.problem.names)
-
-    @property
-    def most_correlated(self) -> tuple[str, str, float] | None:
-        fit = self.problem
-        one, other, correlation = fit.summary.most_correlated
-        return (fit.meanings[one], fit.meanings[other], correlation) if fit.intercept and one != other else None

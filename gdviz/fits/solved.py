@@ -39,7 +39,7 @@ class SolvedSurface(LinearSurface, ABC):
         return Solution(
             np.where(abs(params) < UNRESOLVED * fit.summary.parameter_scales(self.output_scale), 0.0, params),
             loss if loss > UNRESOLVED * self.output_scale else 0.0,
-            unique and not self.has_dependent_features,
+            unique and (fit.l2 > 0 or fit.summary.rank == len(fit.names)),
         )
 
     @property

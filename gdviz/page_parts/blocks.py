@@ -95,7 +95,7 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Text:
+class Paragraph:
     """A paragraph: a "note", a "refusal" or an "equation"."""
 
     text: str
@@ -107,7 +107,7 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Its first row is its header. On a phone, one that `stacks` gives each row a card of its own."""
 
     label: str
@@ -160,7 +160,7 @@ class Controls:
     heading: str = ""
 
 
-Block = Heading | Text | Table | Buttons | Markup | Maths | Controls
+Block = Heading | Paragraph | TextTable | Buttons | Markup | Maths | Controls
 
 
 def _cell(name: str, cell: str | Button) -> str:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from gdviz.i18n import _, ngettext
-from gdviz.page_parts.blocks import Block, Button, Control, Option, Table, menu, setting_to
+from gdviz.page_parts.blocks import Block, Button, Control, Option, TextTable, menu, setting_to
 from gdviz.page_parts.datasets import Dataset
 from gdviz.scenes.plotly_parts import shortened
 from gdviz.settings.data_settings import FEATURES, POSITIVE, TARGET
@@ -11,7 +11,7 @@ from gdviz.settings.kinds import write
 from gdviz.settings.setting import Settings
 
 if TYPE_CHECKING:
-    from gdviz.tables.table import Table as FileTable
+    from gdviz.tables.table import Table
 
 LONGEST_NAME = 34  # Of a column in a menu.
 _NAMED_VALUES = 6  # The most of a text column's values that the list names.
@@ -66,7 +66,7 @@ def target_controls(dataset: Dataset, settings: Settings) -> list[Control]:
     return [shown, menu(POSITIVE, titles, data.classes[1], _chosen(dataset))]
 
 
-def column_list(table: "FileTable", dataset: Dataset | None) -> Block:
+def column_list(table: "Table", dataset: Dataset | None) -> Block:
     """Each column is used, is offered, or has its reason."""
     features, rows = dataset.features if dataset else [], []
     for at, name in enumerate(table.names):
@@ -90,4 +90,4 @@ def column_list(table: "FileTable", dataset: Dataset | None) -> Block:
             sentence = ngettext("Text with {count} value: {values}", "Text with {count} values: {values}", len(values))
             details = sentence.format(count=len(values), values=", ".join(named))
         rows.append([shortened(name), use, details])
-    return Table(_("Columns"), [[_("Column"), _("Use"), ""], *rows])
+    return TextTable(_("Columns"), [[_("Column"), _("Use"), ""], *rows])

@@ -12,7 +12,7 @@ from gdviz.settings.setting import Settings
 
 
 @dataclass(frozen=True)
-class Source:
+class Credit:
     """The credit for an example. `links` has each web address under its label."""
 
     text: str
@@ -31,10 +31,10 @@ class Source:
 
 
 @cache
-def sources() -> dict[str, Source]:
+def sources() -> dict[str, Credit]:
     """The source of each example, under the example's name."""
     entries = tomllib.loads((folders.DATA / "sources.toml").read_text(encoding="utf-8"))
-    return {name: Source(**entry) for name, entry in entries.items()}
+    return {name: Credit(**entry) for name, entry in entries.items()}
 
 
 def credit_html(settings: Settings) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gdviz import cache
-from gdviz.analysis.generalisation import Cases
+from gdviz.analysis.generalisation import ExampleSet
 from gdviz.checks import InputError
 from gdviz.i18n import _, ngettext
 from gdviz.page_parts.example_data import ExampleTable, generated_line, load_example
@@ -109,7 +109,7 @@ class Dataset:
     def data_info(self, editing: bool) -> DataInfo:
         """What the data plot should say and mark."""
         data, moved = self.unedited, {row: place for row, place in self.edits.items() if place}
-        before = Cases(data.x, data.y) if self.edits else None
+        before = ExampleSet(data.x, data.y) if self.edits else None
         draggable = self.points if editing and self.editable else None
         info = DataInfo(tuple(data.x_is_date), len(data.dropped), before, moved, draggable, len(self.edits))
         return replace(info, names=tuple(data.x_names), classes=data.classes or info.classes)

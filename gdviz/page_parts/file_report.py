@@ -13,8 +13,8 @@ from gdviz.page_parts.blocks import (
     Controls,
     Heading,
     Markup,
-    Table,
-    Text,
+    Paragraph,
+    TextTable,
     control,
     menu,
     setting_to,
@@ -46,7 +46,7 @@ from gdviz.tables import limits
 from gdviz.tables.data import Data, Dropped, ReadError
 
 if TYPE_CHECKING:
-    from gdviz.tables.table import Table as FileTable
+    from gdviz.tables.table import Table
 
 _LISTED, _COLUMNS = 200, 40  # The most that are shown at once.
 _EITHER_WAY = {"day_first": DATES, "decimal": DECIMAL}  # Under the reader's names for them.
@@ -62,7 +62,7 @@ def file_report(settings: Settings, uploads: Uploads, run_set: RunSet | None) ->
     limits_note = _limits_note()
     if (upload := uploads.get(settings[DIGEST])) is None:
         return [limits_note]
-    table: FileTable | None = None
+    table: Table | None = None
     try:
         table = upload.table(settings)
         sheets: Sequence[str] = table.reading.sheets
@@ -72,20 +72,20 @@ def file_report(settings: Settings, uploads: Uploads, run_set: RunSet | None) ->
     data, blocks = dataset.unedited if dataset else None, list[Block]([Heading(_("How the file was read"))])
     if table and not run_set and (texts := [at for at in table.labels if at not in table.usable]):
         hint = _("“{name}” holds classes that are not numbers. The Classify page can predict it.")
-        blocks.insert(0, Text(hint.format(name=table.names[texts[-1]])))
+        blocks.insert(0, Paragraph(hint.format(name=table.names[texts[-1]])))
     if table:
-        blocks.append(Text(" ".join(filter(None, [f"{settings[FILE]}:", _count(data), table.describe()]))))
+        blocks.append(Paragraph(" ".join(filter(None, [f"{settings[FILE]}:", _count(data), table.describe()]))))
     blocks += _reading(settings, table, sheets, run_set is None)
     if table:
         blocks.append(column_list(table, dataset))
         header = [_("Line"), *table.names[:_COLUMNS]]
-        blocks.append(Table(_("The first rows"), [header, *(row[: _COLUMNS + 1] for row in table.preview())]))
+        blocks.append(TextTable(_("The first rows"), [header, *(row[: _COLUMNS + 1] for row in table.preview())]))
     if table and data:  # Read across, the points that are left out lie within lines that are used.
         blocks += _left_out([*data.left_out, *data.dropped] if table.reading.across else data.left_out, data, settings)
     return [*blocks, limits_note]
 
 
-def _limits_note() -> Text:
+def _limits_note() -> Paragraph:
     """Which files can be read, and where they are kept."""
     readable = _(
         "Text tables, Excel and OpenDocument workbooks can be read. {limits} A fit takes up to {features} features."
@@ -94,7 +94,7 @@ def _limits_note() -> Text:
         privacy = _("Your file is read in this browser, and never leaves it.")
     else:
         privacy = _("This tab keeps your file; no server keeps it for more than a few minutes after you leave.")
-    return Text(f"{readable.format(limits=limits.summary(), features=MAX_FEATURES)} {privacy}")
+    return Paragraph(f"{readable.format(limits=limits.summary(), features=MAX_FEATURES)} {privacy}")
 
 
 def reading_choices(failure: InputError | None) -> list[Button]:
@@ -114,7 +114,7 @@ def _count(data: Data | None) -> str:
     ).format(lines=data.line_count, used=data.used_lines, header=data.header_lines, out=len(data.left_out))
 
 
-def _reading(settings: Settings, table: "FileTable | None", sheets: Sequence[str], refused: bool) -> list[Block]:
+def _reading(settings: Settings, table: "Table | None", sheets: Sequence[str], refused: bool) -> list[Block]:
     """The controls are folded away while nothing suggests that the file was misread."""
     is_changed = not all(settings.is_default(one) for one in READING if one is not SHEET)
     is_open = refused or is_changed or settings[SHOW_READING] or bool(table and table.reading.other_encoding)
@@ -148,9 +148,9 @@ def _left_out(entries: Sequence[Dropped], data: Data, settings: Settings) -> lis
     rows: list[list[str | Button]] = [
         [f"{line:,}", reason, take_back(line)] for line, reason in entries[first : first + _LISTED]
     ]
-    blocks: list[Block] = [Table(_("Lines left out"), [[_("Line left out"), _("Why"), ""], *rows])] if rows else []
+    blocks: list[Block] = [TextTable(_("Lines left out"), [[_("Line left out"), _("Why"), ""], *rows])] if rows else []
     if total > _LISTED:
         note = _("These are entries {first:,} to {last:,} of {total:,}.")
-        blocks.append(Text(note.format(first=first + 1, last=first + len(rows), total=total)))
+        blocks.append(Paragraph(note.format(first=first + 1, last=first + len(rows), total=total)))
         blocks.append(Controls([control(LIST_FROM, settings)]))
     return blocks

@@ -11,7 +11,7 @@ from gdviz.core.fit import Fit, as_fit
 from gdviz.i18n import _, ngettext
 from gdviz.number_format import format_number
 from gdviz.numerics.features import BLOCK, sample
-from gdviz.page_parts.blocks import Block, Heading, Table, Text
+from gdviz.page_parts.blocks import Block, Heading, Paragraph, TextTable
 from gdviz.page_parts.datasets import Dataset
 from gdviz.page_parts.run_set import RunSet
 
@@ -63,7 +63,7 @@ def model_blocks(run_set: RunSet, runs: Sequence[Run]) -> list[Block]:
     if not model.fit.meanings or (model.params is model.last and diverged):
         return blocks
     notes = " ".join(equation_notes(model))
-    return [*blocks, Heading(_("Equation")), Text(equation(model), "equation"), Text(notes)]
+    return [*blocks, Heading(_("Equation")), Paragraph(equation(model), "equation"), Paragraph(notes)]
 
 
 def equation(model: FittedModel) -> str:
@@ -153,4 +153,4 @@ def accuracy_blocks(model: FittedModel) -> list[Block]:
         [_("actual {name}").format(name=name), *map("{:,}".format, row)]
         for name, row in zip(classes, counts, strict=True)
     ]
-    return [Text(" ".join(sentences)), Table(_("Confusion matrix"), [header, *body])]
+    return [Paragraph(" ".join(sentences)), TextTable(_("Confusion matrix"), [header, *body])]

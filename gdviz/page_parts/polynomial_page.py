@@ -9,7 +9,7 @@ from gdviz import cache
 from gdviz.analysis import generalisation
 from gdviz.analysis.fixes import Fix
 from gdviz.analysis.fixes.fit_quality import keeping_validation_loss, reducing_overfitting
-from gdviz.analysis.generalisation import Cases, Finding
+from gdviz.analysis.generalisation import ExampleSet, Finding
 from gdviz.checks import InputError
 from gdviz.fits.linear import LinearFit
 from gdviz.i18n import N_, _, ngettext
@@ -118,7 +118,7 @@ class PolynomialPage(ValidationPage):
         split, validation = run_set.spec.split, validation_of(run_set, picture)
         if not split or not validation or picture.focus.diverged:
             return None
-        training = scored(Cases(split.training.x, split.training.y))
+        training = scored(ExampleSet(split.training.x, split.training.y))
         fits = self._comparison_fits(split, replace(split.training, x=training.x, y=training.y), run_set.focus.own)
         return generalisation.assess(picture.focus.run, training, validation.examples, validation.best_step, fits)
 

@@ -17,7 +17,7 @@ from gdviz.core.optimisers import Optimiser
 from gdviz.core.problem import Problem
 from gdviz.i18n import N_, _
 from gdviz.number_format import format_number
-from gdviz.page_parts.blocks import Block, Heading, Table, Text
+from gdviz.page_parts.blocks import Block, Heading, Paragraph, TextTable
 from gdviz.page_parts.page import Page, ProblemSpec, RunRole
 from gdviz.page_parts.run_set import RunSet
 from gdviz.page_parts.uploads import Uploads
@@ -146,9 +146,9 @@ class CheckedPathPage(Page):
                 for name, values in zip(run_set.spec.problem.point_names, columns, strict=True)
             ]
             header = ["", _("Before"), _("Gradient"), _("Gradient that the loop used"), _("Expected"), _("Recorded")]
-            blocks += [Heading(title), Table(title, [header, *rows], stacks=True)]
+            blocks += [Heading(title), TextTable(title, [header, *rows], stacks=True)]
         notes = self.notes(run_set)
-        return [*blocks, Heading(_("How it was read")), Text(" ".join(notes))] if notes else blocks
+        return [*blocks, Heading(_("How it was read")), Paragraph(" ".join(notes))] if notes else blocks
 
 
 class RecordedLosses(Problem):

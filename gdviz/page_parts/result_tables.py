@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gdviz.analysis.generalisation import Cases
+from gdviz.analysis.generalisation import ExampleSet
 from gdviz.analysis.run import Run
 from gdviz.checks import Array, InputError
 from gdviz.core.fit import as_fit, fit_in
 from gdviz.core.problem import Problem
 from gdviz.i18n import _, ngettext
 from gdviz.number_format import format_number
-from gdviz.page_parts.blocks import Block, Controls, Heading, Table, Text, control
+from gdviz.page_parts.blocks import Block, Controls, Heading, Paragraph, TextTable, control
 from gdviz.page_parts.datasets import Dataset
 from gdviz.scenes.scene import loss_heading
 from gdviz.settings.data_settings import PREDICT
@@ -51,18 +51,18 @@ def results(run_set: "RunSet", runs: Sequence[Run]) -> list[Block]:
     blocks: list[Block] = [_laid_out(rows, 1 + len(effort), len(_parameters(problem, dataset)))]
     if dataset and dataset.edits:
         note = _("These results include changes made by hand to the points ({count}).")
-        blocks.append(Text(note.format(count=len(dataset.edits))))
+        blocks.append(Paragraph(note.format(count=len(dataset.edits))))
     return blocks
 
 
-def _laid_out(rows: list[list[str]], first: int, size: int) -> Table:
+def _laid_out(rows: list[list[str]], first: int, size: int) -> TextTable:
     """Without a score that repeats the loss. With many parameters it is turned on its side, and they come last."""
     columns = list(zip(*rows, strict=True))
     before, parameters, after = columns[:first], columns[first : first + size], columns[first + size :]
     after = [column for i, column in enumerate(after) if not i or column[0] != after[0][0]]
     if size + len(after) > _MOST_ACROSS:
-        return Table(_("Results"), [*before, *after, *parameters])
-    return Table(_("Results"), [list(row) for row in zip(*before, *parameters, *after, strict=True)], stacks=True)
+        return TextTable(_("Results"), [*before, *after, *parameters])
+    return TextTable(_("Results"), [list(row) for row in zip(*before, *parameters, *after, strict=True)], stacks=True)
 
 
 def _parameters(problem: Problem, dataset: Dataset | None) -> list[str]:
@@ -85,7 +85,7 @@ def _scores(problem: Problem, params: Array) -> dict[str, float | None]:
     return fit.scores(params) if (fit := fit_in(problem)) else {}
 
 
-def _end(problem: Problem, params: Array, loss: float, validation: Cases | None) -> list[str]:
+def _end(problem: Problem, params: Array, loss: float, validation: ExampleSet | None) -> list[str]:
     unseen = [float(as_fit(problem).loss_on(params, *validation))] if validation else []
     exact = [loss] if problem.surface.anonymous else [*params, loss]
     scores = map(_score, [*unseen, *_scores(problem, params).values()])
@@ -116,9 +116,9 @@ def predictions(run_set: "RunSet", runs: Sequence[Run]) -> list[Block]:
             for entry, inputs in _new_inputs(run_set.settings[PREDICT], dataset)
         ]
     except InputError as error:
-        return [*blocks, Text(str(error), "refusal")]
+        return [*blocks, Paragraph(str(error), "refusal")]
     header = [", ".join(names), *(title for title, *__ in fits)]
-    return [*blocks, Table(_("Predictions"), [header, *rows], stacks=True)] if rows else blocks
+    return [*blocks, TextTable(_("Predictions"), [header, *rows], stacks=True)] if rows else blocks
 
 
 def _prediction(value: Array, data: Data) -> str:

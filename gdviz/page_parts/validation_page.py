@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from gdviz import cache
 from gdviz.analysis import generalisation
-from gdviz.analysis.generalisation import Cases
+from gdviz.analysis.generalisation import ExampleSet
 from gdviz.i18n import _, ngettext
 from gdviz.numerics.features import sample
 from gdviz.page_parts.fit_page import FitPage
@@ -22,7 +22,7 @@ SCORED_ROWS = 2000  # The most rows of each kind on which a fit is scored during
 class Validation(NamedTuple):
     """The validation examples that are scored, the step at which their loss is lowest, and that loss."""
 
-    examples: Cases
+    examples: ExampleSet
     best_step: int
     best_loss: float
 
@@ -53,8 +53,8 @@ class ValidationPage(FitPage):
         return plot
 
 
-def scored(cases: Cases) -> Cases:
-    return cases.take(sample(len(cases.y), SCORED_ROWS))
+def scored(examples: ExampleSet) -> ExampleSet:
+    return examples.take(sample(len(examples.y), SCORED_ROWS))
 
 
 def validation_of(run_set: RunSet, picture: Picture) -> Validation | None:

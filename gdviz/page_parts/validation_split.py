@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gdviz import cache
-from gdviz.analysis.generalisation import Cases, validation_rows
+from gdviz.analysis.generalisation import ExampleSet, validation_rows
 from gdviz.checks import Array, InputError, Truths
 from gdviz.i18n import N_, _
 from gdviz.numerics.polynomial import less, round_near
@@ -24,7 +24,7 @@ class Split:
 
     key: cache.Key
     training: Data
-    validation: Cases
+    validation: ExampleSet
     centre: Array
     is_validation: Truths  # Which of the dataset's rows are in `validation`.
 
@@ -42,7 +42,7 @@ def split_of(dataset: Dataset, settings: Settings) -> Split:
         if dataset.edits:
             out = np.array([row < len(out) and out[row] for row in dataset.points])
             out &= (~out).sum() >= 2  # Or there would be nothing to fit.
-        rows = Cases(data.x - centre, data.y)
+        rows = ExampleSet(data.x - centre, data.y)
         x, y = rows.take(~out)
         if data.classes and np.ptp(data.y) and not np.ptp(y):
             raise InputError(_(_ONE_CLASS))

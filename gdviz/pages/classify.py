@@ -10,7 +10,7 @@ from gdviz.analysis.run import Run
 from gdviz.core.fit import Fit, as_fit
 from gdviz.core.optimisers import Plain
 from gdviz.i18n import N_, _
-from gdviz.page_parts.blocks import Block, Text
+from gdviz.page_parts.blocks import Block, Paragraph
 from gdviz.page_parts.page import ProblemSpec, RunRole
 from gdviz.page_parts.polynomial_page import MODELLING, PolynomialPage
 from gdviz.page_parts.run_set import SETTLED, RunSet
@@ -95,7 +95,7 @@ class Classify(PolynomialPage):
         if len(data.labels) > 2:
             note = _("In “{name}”, {one} counts as 1 and these as 0: {zero}. A prediction is the probability of {one}.")
             zero = ", ".join(label for label in data.labels if label != one)
-        return [Text(note.format(name=data.y_name, zero=zero, one=one)), *super().tables(run_set, runs)]
+        return [Paragraph(note.format(name=data.y_name, zero=zero, one=one)), *super().tables(run_set, runs)]
 
 
 def _rate_and_steps(fit: Fit) -> tuple[float | None, int]:

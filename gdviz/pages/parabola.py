@@ -11,7 +11,7 @@ from gdviz.core.parabola import Parabola
 from gdviz.formula.formula import Formula
 from gdviz.formula.grammar import MAX_LENGTH, TwoVariablesError
 from gdviz.i18n import N_, _
-from gdviz.page_parts.blocks import Block, Controls, Heading, Maths, Table, control
+from gdviz.page_parts.blocks import Block, Controls, Heading, Maths, TextTable, control
 from gdviz.page_parts.equations import equations
 from gdviz.page_parts.page import Page, ProblemSpec
 from gdviz.page_parts.run_set import RunSet
@@ -90,7 +90,7 @@ class ParabolaPage(Page):
             if step > before + 1:
                 rows.append(["…", "", "", ""])
             rows.append([str(step), *map(_fixed, numbers)])
-        log: list[Block] = [Controls([control(LOG_FROM, run_set.settings)]), Table(_("Step log"), rows)]
+        log: list[Block] = [Controls([control(LOG_FROM, run_set.settings)]), TextTable(_("Step log"), rows)]
         return [Maths(equations(run.problem)), Heading(_("Step log")), *log]
 
 

@@ -6,10 +6,10 @@ from gdviz.analysis.checking import Check, WrongStep
 from gdviz.glossary import with_glossary
 from gdviz.i18n import N_, _, ngettext
 from gdviz.number_format import digits_apart, format_apart, format_number, format_operand
-from gdviz.scenes.types import Span, Verdict
+from gdviz.scenes.types import Span, VerdictView
 
 
-def verdict_of(found: Check, notes: list[str], code: str = "") -> Verdict:
+def verdict_of(found: Check, notes: list[str], code: str = "") -> VerdictView:
     """The finding, from the first frame on, with what was inferred and any faulty `code`."""
     text: list[Span] = with_glossary(found.finding)
     if notes:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gdviz.analysis.generalisation import Cases
+from gdviz.analysis.generalisation import ExampleSet
 from gdviz.checks import Array
 from gdviz.core.fit import Fit
 from gdviz.i18n import _
@@ -40,7 +40,7 @@ def predicted_plot(picture: Picture, fit: Fit, info: DataInfo) -> Plot:
         }
         guide = np.array([across, (0.5, 0.5)])
 
-    def place(rows: Cases, predicted: Array) -> Place:
+    def place(rows: ExampleSet, predicted: Array) -> Place:
         if count > 2:
             predicted = (predicted * (rows.y[..., None] == np.arange(count))).sum(axis=-1)
         spread = _JITTER * ((_SCRAMBLE * rows.x.sum(axis=-1)) % 2 - 1) if classes else 0
@@ -69,7 +69,7 @@ def residual_plot(picture: Picture, fit: Fit, info: DataInfo) -> Plot:
         across = padded(predicted.min(), predicted.max(), 0.12)
         x_axis = axis(_("predicted {name}").format(name=shortened(fit.y_name, 40)), *across)
 
-    def place(rows: Cases, predicted: Array) -> Place:
+    def place(rows: ExampleSet, predicted: Array) -> Place:
         x = (rows.x + info.centre)[..., 0] * unit if is_single else predicted
         return {"x": _packed(x, across), "y": _packed(rows.y - predicted, up)}
 
@@ -84,7 +84,12 @@ def _packed(values: Array, ends: Ends) -> Packed:
 
 
 def _plot(
-    picture: Picture, info: DataInfo, title: str, layout: Plotly, guide: Array, place: Callable[[Cases, Array], Place]
+    picture: Picture,
+    info: DataInfo,
+    title: str,
+    layout: Plotly,
+    guide: Array,
+    place: Callable[[ExampleSet, Array], Place],
 ) -> Plot:
     """Dots that move with the run in focus. Validation examples are hollow, and those of a batch are ringed."""
     track, params = picture.focus, picture.focus.params[picture.frames]

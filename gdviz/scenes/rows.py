@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from gdviz import cache
-from gdviz.analysis.generalisation import Cases
+from gdviz.analysis.generalisation import ExampleSet
 from gdviz.checks import Array, Rows
 from gdviz.core.fit import as_fit
 from gdviz.i18n import ngettext
@@ -26,13 +26,13 @@ class DataInfo:
 
     is_date: tuple[bool, ...] = (False, False)
     left_out: int = 0
-    unedited: Cases | None = None  # Before any point was moved.
+    unedited: ExampleSet | None = None  # Before any point was moved.
     moved: Points = field(default_factory=dict)
     draggable: Points | None = None  # Every point, while they are being edited.
     edits: int = 0
     names: tuple[str, ...] = ()  # Of the features, where the fit's own differ.
     centre: Array | float = 0.0  # What was taken from the features before the fit saw them.
-    validation: Cases | None = None  # As the fit would see them.
+    validation: ExampleSet | None = None  # As the fit would see them.
     classes: tuple[str, ...] = ("0", "1")
     adds: int = 1  # The class of a new point, where its place does not say.
 
@@ -47,16 +47,16 @@ class Drawn:
 
     def __init__(self, picture: Picture, info: DataInfo, most: int = SHOWN) -> None:
         self.picture, self.fit, self.info = picture, as_fit(picture.problem), info
-        everything, rows = Cases(self.fit.x, self.fit.y), _highlighted_rows(picture)
+        everything, rows = ExampleSet(self.fit.x, self.fit.y), _highlighted_rows(picture)
         self.training = everything.take(_sampled_rows(picture, most))
         validation = info.validation or everything.take(np.arange(0))
         self.validation = validation.take(sample(len(validation.y), most))
         self.batches = None if rows is None else everything.take(rows[picture.frames])
 
     @property
-    def both(self) -> Cases:
+    def both(self) -> ExampleSet:
         """The training examples, then the validation examples."""
-        return Cases(*map(np.concatenate, zip(self.training, self.validation, strict=True)))
+        return ExampleSet(*map(np.concatenate, zip(self.training, self.validation, strict=True)))
 
     @property
     def note(self) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gdviz.analysis.generalisation import Cases
+from gdviz.analysis.generalisation import ExampleSet
 from gdviz.checks import Array
 from gdviz.i18n import _, ngettext
 from gdviz.scenes import plotly_parts
@@ -28,17 +28,17 @@ class Scatter(Drawn):
         self.classes, self.editing = self.fit.loss_function.classifies, info.draggable is not None
         self.titles = [*(info.names or self.fit.x_names), self.fit.y_name][:2]
         actual = self.places(self.both)
-        x, y = self.places(Cases(info.unedited.x - info.centre, info.unedited.y)) if info.unedited else actual
+        x, y = self.places(ExampleSet(info.unedited.x - info.centre, info.unedited.y)) if info.unedited else actual
         y = np.append(y, 0) if from_zero and 0 < y.min() < np.ptp(y) else y
         self.ends = [*map(_steady_range, (x, y), actual, room)]
 
-    def places(self, cases: Cases) -> Array:
+    def places(self, examples: ExampleSet) -> Array:
         """Across and up, along a new first axis."""
-        columns = np.concatenate([cases.x + self.info.centre, cases.y[..., None]], axis=-1)
+        columns = np.concatenate([examples.x + self.info.centre, examples.y[..., None]], axis=-1)
         return np.moveaxis(columns[..., :2] * self.info.units, -1, 0)
 
-    def _packed(self, cases: Cases) -> Place:
-        x, y = map(np.atleast_2d, self.places(cases))
+    def _packed(self, examples: ExampleSet) -> Place:
+        x, y = map(np.atleast_2d, self.places(examples))
         return {"x": pack_near(x, self.ends[0]), "y": pack_near(y, self.ends[1])}
 
     def inputs(self, places: Array) -> Array:
@@ -50,10 +50,10 @@ class Scatter(Drawn):
         count, marks = len(self.training.y) + len(self.validation.y), []
         size = 5 if self.editing and not self.classes else 4 if count <= 100 else 3.2 if count <= 300 else 2.2
         tip = [] if any(self.info.is_date) else self.titles
-        for cases, hollow in ((self.validation, True), (self.training, False)):
+        for examples, hollow in ((self.validation, True), (self.training, False)):
             plain: Look = {"colour": "@run1" if hollow else "@ink" if self.info.validation else "@dots"}
             values = range(len(self.info.classes))
-            groups = [cases.take(cases.y == value) for value in values] if self.classes else [cases]
+            groups = [examples.take(examples.y == value) for value in values] if self.classes else [examples]
             for group, look in zip(groups, CLASS_LOOKS if self.classes else [plain], strict=False):
                 x, y = self.places(group)[:, None]
                 look = {**look, "size": size, "ring": hollow, "width": 1.1, "opacity": 0.8, "tip": tip}
@@ -112,9 +112,11 @@ class Scatter(Drawn):
         return marks
 
     def _mark_mistakes(self, plot: Plot) -> None:
-        fit, track, cases, count = self.fit, self.picture.focus, self.both, len(self.training.y)
-        wrong = fit.loss_function.predicted_class(fit.score(track.params[self.picture.frames], cases.x)) != cases.y
-        place = {**self._packed(cases), "only": pack_bits(wrong)}
+        fit, track, examples, count = self.fit, self.picture.focus, self.both, len(self.training.y)
+        wrong = (
+            fit.loss_function.predicted_class(fit.score(track.params[self.picture.frames], examples.x)) != examples.y
+        )
+        place = {**self._packed(examples), "only": pack_bits(wrong)}
         ring: Look = {"ring": True, "hold": True, "size": 6.5, "width": 1.1, "colour": "@ink", "opacity": 0.75}
         plot.marks.append(track.mark("point", place, **ring))
         name = _("% correct") if count == fit.rows else _("% correct of those drawn")

@@ -13,7 +13,7 @@ from gdviz.i18n import N_, _
 from gdviz.scenes.caption import caption
 from gdviz.scenes.picture import Picture, Plot
 from gdviz.scenes.tracks import Columns, Track, pace
-from gdviz.scenes.types import Background, Field, Panel, Readout, Scene, Span, Timeline, Verdict
+from gdviz.scenes.types import Background, Field, Panel, Readout, Scene, Span, Timeline, VerdictView
 from gdviz.scenes.update_rule import update_rule
 
 _GRADIENTS = {  # By the rows in a batch (0 for all, 2 for several), and whether x is scaled.
@@ -140,7 +140,7 @@ def _fields(picture: Picture, track: Track, plots: Sequence[Plot]) -> list[Field
     return fields
 
 
-def _verdict(picture: Picture) -> Verdict:
+def _verdict(picture: Picture) -> VerdictView:
     track = picture.focus
     run_name: list[Span] = [{"text": f"{track.title} · ", "colour": track.colour}] if len(picture.tracks) > 1 else []
     at = float(np.interp(track.run.decided_at, track.steps, track.clock))

@@ -107,7 +107,7 @@ class Timeline(TypedDict):
     seconds: float
 
 
-class Verdict(TypedDict):
+class VerdictView(TypedDict):
     """How the run in focus ended and why, to be shown once the clock reads `at`."""
 
     status: str  # In English, as a key.
@@ -127,7 +127,7 @@ class Scene(TypedDict):
     focus: int
     timeline: Timeline
     rule: list[list[Span]]
-    verdict: Verdict
+    verdict: VerdictView
 
 
 class Worked(TypedDict):

@@ -11,7 +11,7 @@ import numpy as np
 from gdviz.checks import LARGEST, Array, Rows
 from gdviz.i18n import N_
 from gdviz.tables.cells import Cells
-from gdviz.tables.data import Reading
+from gdviz.tables.data import FileReading
 from gdviz.tables.dates import are_compact_dates, past_midnight, to_days, to_times
 from gdviz.tables.grid import Grid
 from gdviz.tables.kinds import DATE, EMPTY, NUMBER, TEXT, TIME, VALUES, are_categories, column_kind, is_value, kind_of
@@ -45,7 +45,7 @@ class Column(NamedTuple):
 class Body:
     """The lines from the first row to the last. Rows are counted from 0, with any blank lines among them."""
 
-    def __init__(self, grid: Grid, layout: Layout, reading: Reading) -> None:
+    def __init__(self, grid: Grid, layout: Layout, reading: FileReading) -> None:
         self.grid, self.layout, self.reading, self.first = grid, layout, reading, layout.first
         self.width = len(layout.names)
         self.end = self._end()

@@ -13,7 +13,7 @@ from gdviz.tables.kinds import MAX_VALUES, NUMBER, TEXT, kind_of
 from gdviz.tables.lines import quoted
 
 
-class Columns:
+class ColumnUses:
     """Finds the text features and the labels. In a very large table, some are judged by their sample until chosen."""
 
     def __init__(self, body: Body) -> None:

@@ -34,7 +34,7 @@ def as_read_error(sheets: Sequence[str] = (), option: str | None = None) -> Iter
 
 
 @dataclass(frozen=True)
-class Reading:
+class FileReading:
     """How a file was read."""
 
     encoding: str | None  # A workbook has none.

@@ -44,7 +44,7 @@ _STYLES = {
 }
 
 
-class Number(NamedTuple):
+class WrittenNumber(NamedTuple):
     """A cell as a plain number under each decimal mark that fits it, and what is written beside it."""
 
     plain: dict[str, str]
@@ -52,15 +52,15 @@ class Number(NamedTuple):
     suffix: str = ""
 
 
-def parse(cell: str) -> Number:
+def parse(cell: str) -> WrittenNumber:
     """What a cell says as a number. `plain` is empty if it is none."""
     if len(cell) < 100 and (usual := _PLAIN.fullmatch(cell)):
         if not (mark := usual[1]):
-            return Number({".": cell, ",": cell})
+            return WrittenNumber({".": cell, ",": cell})
         plain, other = {mark: cell.replace(",", ".")}, "," if mark == "." else "."
         if len(usual[2]) == 3 and _STYLES[other][0].fullmatch(cell):
             plain[other] = cell.replace(mark, "")
-        return Number(plain)
+        return WrittenNumber(plain)
     text = cell[:121].removeprefix("'").translate(_SIGNS)
     symbol = _CURRENCY.search(text)
     text = _CURRENCY.sub("", text) if symbol else text
@@ -69,7 +69,9 @@ def parse(cell: str) -> Number:
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     plain = {mark: text.translate(tidy) for mark, (style, tidy) in _STYLES.items() if style.fullmatch(text)}
-    return Number(plain if len(cell) < 100 else {}, symbol[0].strip() if symbol else "", suffix[1] if suffix else "")
+    return WrittenNumber(
+        plain if len(cell) < 100 else {}, symbol[0].strip() if symbol else "", suffix[1] if suffix else ""
+    )
 
 
 def evident_mark(cells: Iterable[str]) -> str | None:
@@ -85,7 +87,7 @@ def unit_key(unit: str) -> str:
     return unit.removesuffix("s") if len(unit) > 2 else unit
 
 
-Found = list[tuple[Group, Number]]
+Found = list[tuple[Group, WrittenNumber]]
 
 
 def to_numbers(cells: Cells, mark: str | None, forced: bool, separator: str) -> tuple[Array, str | None, str]:

@@ -9,7 +9,7 @@ from gdviz import checks
 from gdviz.i18n import _
 from gdviz.tables.across import MOST_LINES, Series, long_rows, pasted_lists, transposed
 from gdviz.tables.body import Body
-from gdviz.tables.data import ReadError, Reading, as_read_error
+from gdviz.tables.data import FileReading, ReadError, as_read_error
 from gdviz.tables.grid import Grid, first_lines
 from gdviz.tables.layout import Layout, find_layout
 from gdviz.tables.lines import SEPARATORS
@@ -63,7 +63,7 @@ def read_table(
         raise
 
 
-def _read_across(series: list[Series], lines: list[str], reading: Reading) -> Table:
+def _read_across(series: list[Series], lines: list[str], reading: FileReading) -> Table:
     grid = Grid(transposed(series), "\t")
     names, aliases = column_names([grid.cells(0)], len(series), [])
     layout = Layout(1, [0], names, aliases, list(range(len(series))), len(series))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from gdviz.i18n import N_, _, ngettext
 from gdviz.tables import limits
-from gdviz.tables.data import ENCODINGS, ReadError, Reading, as_read_error
+from gdviz.tables.data import ENCODINGS, FileReading, ReadError, as_read_error
 from gdviz.tables.lines import blocks, joined, to_half_width
 from gdviz.tables.workbook import DAMAGED, ZIP, choose_sheet, is_workbook, read_sheet
 
@@ -31,7 +31,7 @@ _NOT_TABLES = {
 
 def open_source(
     source: str | PathLike[str] | bytes, sheet: str | int | None, encoding: str | None
-) -> tuple[bytes, Reading]:
+) -> tuple[bytes, FileReading]:
     """The text of the table in a file, and how it was got. The files in an archive count as its sheets."""
     raw = _load(source)
     room = limits.room_for(len(raw))
@@ -39,10 +39,10 @@ def open_source(
     with as_read_error(members):
         if is_workbook(raw):
             text, sheets, name = read_sheet(raw, None if members else sheet, room)
-            reading = Reading(None, members or sheets, member or name)
+            reading = FileReading(None, members or sheets, member or name)
         else:
             text, encoding, other = _decode(raw, encoding)
-            reading = Reading(encoding, members, member, other)
+            reading = FileReading(encoding, members, member, other)
         del raw
         if b"\r" in text and _LONE_RETURN.search(text):  # CRLF can stay, but not CR alone or doubled.
             text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")

@@ -10,7 +10,7 @@ from gdviz.checks import Array
 from gdviz.i18n import _
 from gdviz.tables.body import Body
 from gdviz.tables.cells import Cells
-from gdviz.tables.columns import Columns
+from gdviz.tables.columns import ColumnUses
 from gdviz.tables.data import ReadError
 from gdviz.tables.kinds import DATE, MAX_VALUES, NUMBER, TEXT, TIME
 from gdviz.tables.lines import SEPARATORS
@@ -36,7 +36,7 @@ _CONVERSIONS = np.log10([1, 2.54, 1.8, 2.20462, 1.609344, 3.28084, 10.7639, 3.6,
 
 
 def suggest_columns(
-    body: Body, columns: Columns, features: list[int] | None, target: int | None, classes: bool, every: bool = False
+    body: Body, columns: ColumnUses, features: list[int] | None, target: int | None, classes: bool, every: bool = False
 ) -> tuple[list[int], int]:
     """Fill in x or y. y is the last column of measurements (or of classes), and x a time or what goes with y best.
 
@@ -139,7 +139,7 @@ def _are_years(values: Array) -> bool:
     return bool(np.isin(values, range(1900, 2100)).all())
 
 
-def _likely_labels(body: Body, columns: Columns, words: list[str], features: list[int]) -> list[int]:
+def _likely_labels(body: Body, columns: ColumnUses, words: list[str], features: list[int]) -> list[int]:
     """Those named as the label if there are any, else those with two classes of 1% or more, else words, else all."""
     labels = {at: found for at, found in columns.labels.items() if at not in features}
     named = [at for at in labels if _CLASS_NAME.fullmatch(words[at])]
@@ -190,7 +190,7 @@ def _correlations(columns: list[Array], others: list[Array]) -> Array:
     return abs(directions(columns) @ directions(others).T)
 
 
-def _too_few(body: Body, columns: Columns, varied: list[int], for_classes: bool) -> ReadError:
+def _too_few(body: Body, columns: ColumnUses, varied: list[int], for_classes: bool) -> ReadError:
     causes = list(filter(None, (columns.obstacle(at) for at in range(body.width) if at not in varied)))
     if for_classes:
         needs = _(

@@ -14,7 +14,7 @@ from gdviz.tables import limits
 from gdviz.tables.body import Body, Column, ColumnFormat
 from gdviz.tables.categories import Categories, value_key
 from gdviz.tables.cells import Cells
-from gdviz.tables.columns import Columns
+from gdviz.tables.columns import ColumnUses
 from gdviz.tables.data import Data, ReadError, as_read_error
 from gdviz.tables.description import describe
 from gdviz.tables.kinds import DATE, MAX_VALUES, TEXT, TIME, is_value, kind_of
@@ -23,7 +23,7 @@ from gdviz.tables.numbers import to_numbers, unit_key
 from gdviz.tables.row_report import RowReport
 from gdviz.tables.suggest import suggest_columns
 
-Key = str | int
+ColumnKey = str | int
 
 
 class Feature(NamedTuple):
@@ -45,7 +45,7 @@ class Table:
         self.usable = [at for at, kind in enumerate(body.kinds) if kind != TEXT]
         self._forms: dict[int, ColumnFormat] = {}
         self._chosen: list[int] = []
-        self._columns = Columns(body)
+        self._columns = ColumnUses(body)
 
     @property
     def nbytes(self) -> int:
@@ -71,20 +71,20 @@ class Table:
         """The positions of the columns, text included, that hold exactly two values."""
         return [at for at, found in self._columns.labels.items() if len(found.values) == 2]
 
-    def class_count(self, column: Key) -> int:
+    def class_count(self, column: ColumnKey) -> int:
         """How many different values a column in `labels` has."""
         return len(self._columns.labels[self.position(column)].values)
 
-    def values(self, column: Key) -> list[str]:
+    def values(self, column: ColumnKey) -> list[str]:
         """The values of a column in `text_features`, or else none."""
         found = self._columns.text_features.get(self.position(column))
         return found.values if found else []
 
-    def obstacle(self, column: Key) -> str:
+    def obstacle(self, column: ColumnKey) -> str:
         """Why a column cannot be a feature, in a sentence, or "" if it can."""
         return self._columns.obstacle(self.position(column))
 
-    def position(self, key: Key) -> int:
+    def position(self, key: ColumnKey) -> int:
         """Where a column stands, given its name or position."""
         if isinstance(key, int | np.integer) and 0 <= key < len(self.names):
             return int(key)
@@ -106,8 +106,8 @@ class Table:
 
     def select(
         self,
-        x: Key | Sequence[Key] | None = None,
-        y: Key | None = None,
+        x: ColumnKey | Sequence[ColumnKey] | None = None,
+        y: ColumnKey | None = None,
         keep: Collection[int] = (),
         classes: bool = False,
         positive: str | None = None,
@@ -188,22 +188,22 @@ class Table:
         """The mark that the file's numbers show, or else a point."""
         return self.body.mark or next((form.mark for form in self._forms.values() if form.mark), ".")
 
-    def form(self, column: Key) -> ColumnFormat:
+    def form(self, column: ColumnKey) -> ColumnFormat:
         """How a column of numbers, dates or times is written."""
         if (at := self.position(column)) not in self._forms:
             self._read([at])
         return self._forms[at]
 
-    def unit(self, column: Key) -> str:
+    def unit(self, column: ColumnKey) -> str:
         """What one unit of a column's numbers is, such as "day", "hour" or "cm", or ""."""
         unit = self.form(column).unit
         return _(unit) if self.body.kinds[self.position(column)] in (DATE, TIME) else unit
 
-    def origin(self, column: Key) -> str:
+    def origin(self, column: ColumnKey) -> str:
         """What a column's zero is, where that needs saying."""
         return _(self.form(column).origin)
 
-    def read_input(self, column: Key, text: str) -> float:
+    def read_input(self, column: ColumnKey, text: str) -> float:
         """One typed value, in the column's own forms or as a plain number."""
         at = self.position(column)
         like, cell = self.form(at), Cells.of([text := to_half_width(text).strip()])

@@ -15,7 +15,7 @@ from gdviz.analysis.checking.search import Search
 from gdviz.checks import InputError
 from gdviz.i18n import _, ngettext
 from gdviz.number_format import format_number
-from gdviz.watching.roles import Guess, guesses
+from gdviz.watching.roles import FitGuess, guesses
 from gdviz.watching.tracer import SeenLoop, Tracer
 from gdviz.watching.variables import Variables, last_word
 
@@ -44,15 +44,15 @@ def judge(tracer: Tracer, raised: bool) -> Check:
     return min(checks, key=lambda found: (found.ok is None, found.ok), default=None) or _not_a_fit(loops)
 
 
-def _checks(seen: Variables, best: list[Guess]) -> list[Check]:
+def _checks(seen: Variables, best: list[FitGuess]) -> list[Check]:
     """The verdict on the best guess that a candidate explains. One with fewer parameters would hide a mistake."""
     top = best[0]
 
-    def is_reordered(one: Guess) -> bool:
+    def is_reordered(one: FitGuess) -> bool:
         is_same_fit = (one.data[:3], one.objective.kind) == (top.data[:3], top.objective.kind)
         return is_same_fit and set(one.parameters.variables) == set(top.parameters.variables)
 
-    def is_close(one: Guess) -> bool:
+    def is_close(one: FitGuess) -> bool:
         return one.score >= top.score - CLOSE and len(one.order) >= len(top.order)
 
     doubts = []
@@ -64,7 +64,7 @@ def _checks(seen: Variables, best: list[Guess]) -> list[Check]:
     return doubts[:1]
 
 
-def _check(seen: Variables, guess: Guess) -> Check:
+def _check(seen: Variables, guess: FitGuess) -> Check:
     f, rows, names = guess.objective, guess.path, guess.parameters.variables
     if seen.loop.broke_off and len(rows) > 2 and (rows[-1] == rows[-2]).all():  # It stopped before its update.
         rows = rows[:-1]
@@ -108,7 +108,7 @@ def _check(seen: Variables, guess: Guess) -> Check:
     return _stopped_early(found, steps) if is_early else found
 
 
-def _rates(seen: Variables, guess: Guess) -> dict[str, float]:
+def _rates(seen: Variables, guess: FitGuess) -> dict[str, float]:
     """The numbers that the first step shows, allowing for a ½ and a sum, or that are named like a rate."""
     rows = len(guess.batches[0]) if guess.batches else guess.objective.rows
     shown = abs(guess.ratios()[0, :, None]) / np.outer([1, rows], [1, 0.5, 2]).ravel()
@@ -122,7 +122,7 @@ def _rates(seen: Variables, guess: Guess) -> dict[str, float]:
     return {name: float(seen.numbers[name]) for name in reversed(merits) if merits[name] == best > 0}
 
 
-def _penalty(guess: Guess) -> float:
+def _penalty(guess: FitGuess) -> float:
     """The λ of an L2 penalty, if every move is the gradient plus the same multiple of the weights."""
     f, points, moves = guess.objective, guess.path[:-1], -np.diff(guess.path, axis=0).ravel()
     weights = points * (np.arange(f.size) < f.size - f.intercept)
@@ -135,7 +135,7 @@ def _penalty(guess: Guess) -> float:
     return float(f"{shrink / rate:.12g}") if is_clear else 0.0
 
 
-def _warnings(seen: Variables, guess: Guess, found: Check) -> Iterator[str]:
+def _warnings(seen: Variables, guess: FitGuess, found: Check) -> Iterator[str]:
     f, state = guess.objective, seen.states[-1]
     if f.kind == "log" and (abs(guess.path @ f.X.T) > SATURATED).any():
         yield _(

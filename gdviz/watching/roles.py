@@ -13,7 +13,7 @@ from gdviz.analysis.checking.objective import Objective
 from gdviz.analysis.checking.readings import conventions
 from gdviz.analysis.checking.verdict import MAX_PARAMETERS
 from gdviz.checks import Array, Rows
-from gdviz.watching.tracer import State
+from gdviz.watching.tracer import Snapshot
 from gdviz.watching.variables import Variables, last_word
 
 COPY = re.compile(r".*(old|new|prev|te?mp|next|last|best|true|vel|sum|total).*|v[a-z]?|g[a-z]?\d?")
@@ -24,14 +24,14 @@ ABSOLUTE = 4  # The doubt of an absolute error, whose constant gradient suits an
 EXACT = 5  # Digits of agreement that float32 can reach.
 
 
-class Parameters(NamedTuple):
+class ParameterGuess(NamedTuple):
     doubt: float  # How unlikely the names make it.
     variables: tuple[str, ...]
     labels: list[str]
     path: Array
 
 
-class Data(NamedTuple):
+class DataGuess(NamedTuple):
     doubt: float
     x_name: str
     y_name: str
@@ -40,12 +40,12 @@ class Data(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Guess:
+class FitGuess:
     """One way to see a loop as a fit."""
 
     objective: Objective
-    parameters: Parameters
-    data: Data
+    parameters: ParameterGuess
+    data: DataGuess
     order: list[int]  # The column of the parameters' path for each of the objective's names.
     degree: int
     score: float = 0.0
@@ -56,7 +56,7 @@ class Guess:
     def path(self) -> Array:
         return self.parameters.path[:, self.order].astype(float)
 
-    def row(self, state: State) -> Array | None:
+    def row(self, state: Snapshot) -> Array | None:
         """The parameters in some state, if they are all there."""
         values = np.concatenate([np.ravel(state.get(name, ())) for name in self.parameters.variables])
         return values[self.order].astype(float) if len(values) == len(self.order) else None
@@ -81,7 +81,7 @@ class Guess:
         return float(max(over_time, at_first) + min(over_time, at_first) / 10)
 
 
-def guesses(seen: Variables) -> list[Guess]:
+def guesses(seen: Variables) -> list[FitGuess]:
     """The ways to see a loop as a fit, the best first."""
     if len(seen.states) < 2:
         return []
@@ -94,7 +94,7 @@ def guesses(seen: Variables) -> list[Guess]:
     return found
 
 
-def _parameters(seen: Variables) -> Iterator[Parameters]:
+def _parameters(seen: Variables) -> Iterator[ParameterGuess]:
     """Sets of small variables that change, or that the code means to change."""
     repeated = {f"{name}[-1]" for name in seen.moving}  # The last item of a list that is itself among them.
     paths = {name: path for name, path in seen.moving.items() if name not in repeated}
@@ -121,18 +121,18 @@ def _parameters(seen: Variables) -> Iterator[Parameters]:
         is_misplaced = any(last_word(name) in INTERCEPTS for name in one[:-1])
         sizes = {name: paths[name].shape[1] for name in one}
         labels = [name if size == 1 else f"{name}[{i}]" for name, size in sizes.items() for i in range(size)]
-        yield Parameters(doubt + is_misplaced / 2, one, labels, np.hstack([paths[name] for name in one]))
+        yield ParameterGuess(doubt + is_misplaced / 2, one, labels, np.hstack([paths[name] for name in one]))
 
 
-def _data(still: State) -> Iterator[Data]:
+def _data(still: Snapshot) -> Iterator[DataGuess]:
     """Pairs of arrays that never change, or the columns of one table."""
     arrays = {name: value.squeeze() for name, value in still.items() if not re.search(r"\[-1\]|\(\)", name)}
     vectors = {name: value for name, value in arrays.items() if value.ndim == 1 and (value != 1).any()}
     tables = {name: value for name, value in arrays.items() if value.ndim == 2 and value.size}
     tables |= {f"{name}.T": value.T for name, value in tables.items() if len(value) <= value.shape[1]}
     for name, table in tables.items():
-        yield Data(1.5, f"{name}[:, :-1]", f"{name}[:, -1]", table[:, :-1], table[:, -1])
-        yield Data(2, f"{name}[:, 1:]", f"{name}[:, 0]", table[:, 1:], table[:, 0])
+        yield DataGuess(1.5, f"{name}[:, :-1]", f"{name}[:, -1]", table[:, :-1], table[:, -1])
+        yield DataGuess(2, f"{name}[:, 1:]", f"{name}[:, 0]", table[:, 1:], table[:, 0])
     for y_name, y in list(vectors.items())[:30]:
         alike = [name for name in vectors if len(vectors[name]) == len(y) and name != y_name][:12]
         sets = [*zip(alike), *combinations(alike[:5], 2), *combinations(alike[:5], 3), tuple(alike)]
@@ -140,10 +140,10 @@ def _data(still: State) -> Iterator[Data]:
         designs |= {", ".join(names): np.column_stack([vectors[name] for name in names]) for names in sets if names}
         for x_name, x in designs.items():
             is_x_target, is_y_target = (bool(TARGET.fullmatch(last_word(name))) for name in (x_name, y_name))
-            yield Data(1 - is_y_target + is_x_target + ("," in x_name) / 2, x_name, y_name, x, y)
+            yield DataGuess(1 - is_y_target + is_x_target + ("," in x_name) / 2, x_name, y_name, x, y)
 
 
-def _fits(parameters: Parameters, data: Data) -> Iterator[Guess]:
+def _fits(parameters: ParameterGuess, data: DataGuess) -> Iterator[FitGuess]:
     """The models that join these parameters to this data: with or without an intercept, or a polynomial."""
     size, width = len(parameters.labels), data.x.shape[1]
     degree = size - 1 if width == 1 and 2 < size <= 10 else 1
@@ -164,10 +164,10 @@ def _fits(parameters: Parameters, data: Data) -> Iterator[Guess]:
         y = data.y.clip(min=0) if kind == "log" else data.y
         objective = Objective(None, tuple(parameters.labels[i] for i in order), kind, X, y, intercept)
         doubt = parameters.doubt + data.doubt + ABSOLUTE * (kind == "absolute") + (degree > 1)
-        yield Guess(objective, parameters, data, order, degree, -doubt)
+        yield FitGuess(objective, parameters, data, order, degree, -doubt)
 
 
-def _scored(guess: Guess, states: list[State]) -> Guess:
+def _scored(guess: FitGuess, states: list[Snapshot]) -> FitGuess:
     """A guess is good if the moves follow its gradient, or other variables hold its loss, errors or predictions."""
     f, k = guess.objective, min(2, len(states) - 1)
     points, floats = guess.path[k - 1 : k + 1], [one.ravel() for one in states[k].values() if one.dtype.kind == "f"]
@@ -184,7 +184,7 @@ def _scored(guess: Guess, states: list[State]) -> Guess:
     return replace(guess, loss=loss, score=guess.score + 2 * support)
 
 
-def _on_batches(guess: Guess, seen: Variables) -> Guess:
+def _on_batches(guess: FitGuess, seen: Variables) -> FitGuess:
     """The same with the examples that each step used: a whole batch, or a counter's part of the shuffled data."""
     later, rows = seen.states[1:], guess.objective.rows
     shared = {name: [state[name] for state in later] for name in later[0] if all(name in state for state in later)}
@@ -197,12 +197,12 @@ def _on_batches(guess: Guess, seen: Variables) -> Guess:
         cuts += [[slice(i * step, i * step + size) for i in counter] for size in sizes for step in {1, size}]
     tried = (tuple(one[cut] for one, cut in zip(*pair, strict=True)) for pair in product(orders, cuts))
     valid = (batches for batches in tried if all(0 < len(b) < rows and 0 <= b.min() <= b.max() < rows for b in batches))
-    best = max((replace(guess, batches=batches) for batches in valid), key=Guess.agreement, default=guess)
+    best = max((replace(guess, batches=batches) for batches in valid), key=FitGuess.agreement, default=guess)
     gain = best.agreement() - guess.agreement()
     return replace(best, score=best.score + 2 * gain) if gain > 1 and best.agreement() >= EXACT / 2 else guess
 
 
-def _rows_in(data: Data, histories: list[list[Array]]) -> Iterator[list[Rows]]:
+def _rows_in(data: DataGuess, histories: list[list[Array]]) -> Iterator[list[Rows]]:
     """For each pair of variables that holds examples of the data at every step, which examples those are."""
     place = {key: i for i, key in enumerate(zip(map(bytes, data.x), data.y.tolist(), strict=True))}
 

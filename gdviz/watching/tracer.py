@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-State = dict[str, Any]  # Each variable's name, and its numbers as an array.
+Snapshot = dict[str, Any]  # Each variable's name, and its numbers as an array.
 MOST_STATES = 31  # A loop is the same at every pass, so its start and first 30 passes show what it does.
 MOST_EVENTS = 1_000_000  # Tracing so many lines and calls costs about a second. After that the code runs at full speed.
 LARGE = 2000  # So many numbers are data and not parameters, and are read only once.
@@ -29,10 +29,10 @@ class SeenLoop:
     frame: FrameType
     lines: range
     outer: "SeenLoop | None"
-    states: list[State] = field(default_factory=list)
+    states: list[Snapshot] = field(default_factory=list)
     called: set[CodeType] = field(default_factory=set)
     passes: int = -1
-    end: State | None = None  # None if it was still running when tracing stopped.
+    end: Snapshot | None = None  # None if it was still running when tracing stopped.
     broke_off: bool = False  # It was left by break, return or an exception.
 
     @property
@@ -95,7 +95,7 @@ class Tracer:
             self._line = line
         return self._event
 
-    def variables(self, frame: FrameType) -> State:
+    def variables(self, frame: FrameType) -> Snapshot:
         """The numbers that a frame can reach, and those that its functions last returned."""
         named = {**frame.f_globals, **frame.f_locals, **self._returned}
         return dict(pair for name, value in named.items() if name[:2] != "__" for pair in self._numbers(name, value, 2))

@@ -8,7 +8,7 @@ import numpy as np
 
 from gdviz.analysis.checking.columns import plain_name
 from gdviz.i18n import _
-from gdviz.watching.tracer import SeenLoop, State
+from gdviz.watching.tracer import SeenLoop, Snapshot
 
 ASSIGNMENT = re.compile(r"\s*(?!def |print)([\w.,\s\[\]():'\"]+?)\s*[-+]?=(?!=)(.*)")
 WORD = re.compile(r"\b[^\W\d]\w*")
@@ -22,7 +22,7 @@ def last_word(name: str) -> str:
 class Variables:
     """`still` has the variables that never change, and `moving` the history of those that keep their size."""
 
-    def __init__(self, loop: SeenLoop, end: State, raised: bool) -> None:
+    def __init__(self, loop: SeenLoop, end: Snapshot, raised: bool) -> None:
         self.loop, self.end, self.raised = loop, end, raised
         code, codes = loop.frame.f_code, (loop.frame.f_code, *loop.called)
         places = {(code.co_filename, line) for line in loop.lines}
@@ -40,8 +40,8 @@ class Variables:
             return is_named and words.issuperset(re.findall(r"(?:^|\.)(\w+)", name))
 
         self.states = [{name: state[name] for name in filter(is_used, state)} for state in states]
-        self.still: State = {}
-        self.moving: State = {}
+        self.still: Snapshot = {}
+        self.moving: Snapshot = {}
         for name, first in self.states[0].items():
             values = [state.get(name, np.zeros(0)) for state in self.states]
             if all(value is first or np.array_equal(value, first, equal_nan=True) for value in values):

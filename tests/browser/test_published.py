@@ -15,7 +15,7 @@ from gdviz import protocol
 from gdviz.course import lessons, view
 from gdviz.course.state import CourseState, act
 from gdviz.hosts.static import runtime
-from gdviz.page_parts.blocks import Table
+from gdviz.page_parts.blocks import TextTable
 from gdviz.page_parts.run_set import build_runs, run_all
 from gdviz.page_parts.uploads import Upload
 from gdviz.pages.catalogue import PAGES
@@ -65,7 +65,9 @@ def result(tab, column):
 def on_the_server(address, uploads):
     state = act(CourseState(), {"kind": "open", "address": address}, uploads).state
     run_set = build_runs(state.inner.page, state.inner.settings, uploads)
-    tables = [one for one in view.beneath(state, uploads, run_set, run_all(run_set.configs)) if isinstance(one, Table)]
+    tables = [
+        one for one in view.beneath(state, uploads, run_set, run_all(run_set.configs)) if isinstance(one, TextTable)
+    ]
     return [[cell if isinstance(cell, str) else cell["label"] for cell in row] for one in tables for row in one.rows]
 
 

@@ -23,13 +23,13 @@ LAST_STEP = 10**9  # A larger whole number is not counting steps.
 MOST_CHOICES = 5  # Of the parameters among more columns.
 
 
-class Column(NamedTuple):
+class PrintedColumn(NamedTuple):
     name: str
     values: Array
     written: Sequence[str] | None = None
 
-    def cut(self, rows: slice) -> "Column":
-        return Column(self.name, self.values[rows], self.written and self.written[rows])
+    def cut(self, rows: slice) -> "PrintedColumn":
+        return PrintedColumn(self.name, self.values[rows], self.written and self.written[rows])
 
 
 def plain_name(name: str) -> str:
@@ -37,7 +37,7 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower().replace("θ", "theta").replace("β", "beta"))
 
 
-def role(column: Column, own: Sequence[str]) -> str:
+def role(column: PrintedColumn, own: Sequence[str]) -> str:
     """One of "step", "loss", "validation", "other" and "parameter". The problem's `own` names come first."""
     name = plain_name(column.name)
     if name in own:
@@ -49,7 +49,7 @@ def role(column: Column, own: Sequence[str]) -> str:
     return ("validation" if VALIDATION.fullmatch(name) else "loss") if LOSS.fullmatch(name) else "parameter"
 
 
-def paths_in(columns: list[Column], problem: Problem | None) -> Iterator[Path]:
+def paths_in(columns: list[PrintedColumn], problem: Problem | None) -> Iterator[Path]:
     """The ways in which columns of equal length may record a run, the likeliest first."""
     own, notes = [plain_name(name) for name in problem.names] if problem else [], []
     roles = [role(column, own) for column in columns]
@@ -110,7 +110,7 @@ def as_path(given: Any, problem: Problem) -> Path:
     elif not any(names) and len(table) == size and table.shape[1] > size + (size > 1):
         table, notes = table.T, [_("Each of your rows was taken as one parameter's history.")]
     names = names if any(names) else [""] * table.shape[1]
-    paths = list(paths_in([Column(*pair) for pair in zip(names, table.T.astype(float), strict=True)], problem))
+    paths = list(paths_in([PrintedColumn(*pair) for pair in zip(names, table.T.astype(float), strict=True)], problem))
     if not paths or (table.shape[1] > size + 2 and not any(names)):
         message = _("Each step needs one number for each of {wanted}, but has {found}.")
         raise InputError(message.format(wanted=", ".join(problem.names), found=table.shape[1]))
@@ -120,7 +120,7 @@ def as_path(given: Any, problem: Problem) -> Path:
     return replace(paths[0], notes=(*notes, *paths[0].notes), others=tuple(paths[1:]), shared=shared, integers=integers)
 
 
-def _table(columns: list[Column], kept: list[int]) -> tuple[Array, Array]:
+def _table(columns: list[PrintedColumn], kept: list[int]) -> tuple[Array, Array]:
     values = np.column_stack([columns[i].values for i in kept])
     return values, rounding(values, [columns[i].written or () for i in kept] if columns[0].written else None)
 
@@ -138,7 +138,7 @@ def _is_whole(values: Array) -> bool:
     return bool(((values >= 0) & (values <= LAST_STEP) & (values == values.round())).all())
 
 
-def _counts(columns: list[Column], size: int) -> bool:
+def _counts(columns: list[PrintedColumn], size: int) -> bool:
     """Whether the first column is rising whole numbers, and is not needed as a parameter or else rises evenly."""
     gaps = np.diff(columns[0].values)
     if len(columns) < 2 or not len(gaps) or not _is_whole(columns[0].values) or gaps[0] <= 0:

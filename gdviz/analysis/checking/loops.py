@@ -10,7 +10,9 @@ from gdviz.analysis.checking.objective import Objective
 from gdviz.checks import Array, Rows
 from gdviz.core.optimisers import AdaGrad, Adam, Momentum, Nesterov, Optimiser, RMSProp
 
-Step = Callable[[Array, Any, Any, int], tuple[Array, Any]]  # (points, memory, rates, step number) to the next two.
+StepFunction = Callable[
+    [Array, Any, Any, int], tuple[Array, Any]
+]  # (points, memory, rates, step number) to the next two.
 BATCH_SIZES = (1, 2, 4, 5, 8, 10, 16, 20, 25, 32, 50, 64, 100, 128, 256)
 MOST_BATCHES = 200  # In one pass over the data. More would take too long to replay.
 
@@ -19,7 +21,7 @@ MOST_BATCHES = 200  # In one pass over the data. More would take too long to rep
 class Loop:
     """One thing that somebody's loop may be doing. It steps a stack of points, each at its own rate."""
 
-    step: Step
+    step: StepFunction
     name: str = "plain"
     memory: Callable[[Array], Any] = np.zeros_like  # What it remembers before the first step, given the start.
     is_linear: bool = True  # On a quadratic loss, every step is the same linear function of the point and the memory.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdviz.analysis.checking.columns import LOSS, STEP, VALIDATION, Column, paths_in, plain_name
+from gdviz.analysis.checking.columns import LOSS, STEP, VALIDATION, PrintedColumn, paths_in, plain_name
 from gdviz.analysis.checking.path import Path
 from gdviz.checks import InputError
 from gdviz.core.problem import Problem
@@ -139,26 +139,28 @@ def _name(words: list[str]) -> str:
     return next((f"{word} {loss}" for word in words if word != loss and VALIDATION.fullmatch(word.lower())), loss)
 
 
-def _tables(lines: list[Line], texts: list[str], size: int) -> Iterator[list[Column]]:
+def _tables(lines: list[Line], texts: list[str], size: int) -> Iterator[list[PrintedColumn]]:
     """Sets of columns that belong together: like lines make columns, and those printed equally often make a table."""
     alike = defaultdict(list)
     for line in lines:
         alike[line.names].append(line.numbers)
-    tables: dict[int, list[Column]] = {}
+    tables: dict[int, list[PrintedColumn]] = {}
     for names, rows in sorted(alike.items(), key=lambda item: len(item[1])):
         count = len(rows) - 1 if len(rows) > 3 and len(rows) - 1 in tables else len(rows)  # A paste may end mid-step.
         heads = names if any(names) else _header(texts, len(names)) or names
         pairs = zip(heads, zip(*rows[:count], strict=True), strict=True)
-        tables.setdefault(count, []).extend(Column(name, np.array(column, float), column) for name, column in pairs)
+        tables.setdefault(count, []).extend(
+            PrintedColumn(name, np.array(column, float), column) for name, column in pairs
+        )
     repeated = [columns for count, columns in reversed(tables.items()) if count > 1]
     yield from sorted(repeated, key=lambda columns: not any(column.name for column in columns))
     for columns in repeated:
         if len(columns[0].values) > 3 and not columns[0].name and (columns[0].values % 1).any():  # Two kinds of line.
             yield from ([column.cut(slice(first, None, 2)) for column in columns] for first in (0, 1))
-    result: list[Column] = []  # The last value under each name, among those that are not printed at every step.
+    result: list[PrintedColumn] = []  # The last value under each name, among those that are not printed at every step.
     for line in (line for line in lines[-size - 5 :] if len(alike[line.names]) <= 2):
         result = [column for column in result if column.name not in line.names or not column.name]
-        result += [Column(name, np.array([number], float), [number]) for name, number in zip(*line, strict=True)]
+        result += [PrintedColumn(name, np.array([number], float), [number]) for name, number in zip(*line, strict=True)]
     if result:
         yield result
 

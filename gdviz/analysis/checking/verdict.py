@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gdviz import checks
-from gdviz.analysis.checking.columns import LAST_STEP, Column, as_path, plain_name, role
+from gdviz.analysis.checking.columns import LAST_STEP, PrintedColumn, as_path, plain_name, role
 from gdviz.analysis.checking.curve import as_losses
 from gdviz.analysis.checking.mistakes import Mistake
 from gdviz.analysis.checking.objective import objective_of
@@ -87,7 +87,9 @@ def _first_row(path: Any) -> Array | None:
     if path is None or isinstance(path, str):
         return None
     table, names = as_table(path.values if isinstance(path, Path) else path, "path")
-    return table[0, [role(Column(plain_name(name), table[:, i]), ()) == "parameter" for i, name in enumerate(names)]]
+    return table[
+        0, [role(PrintedColumn(plain_name(name), table[:, i]), ()) == "parameter" for i, name in enumerate(names)]
+    ]
 
 
 def _paths(problem: Problem, given: Any, losses: Any) -> list[Path]:

@@ -68,7 +68,7 @@ def _why_tied(problem: Problem) -> str:
     surface = problem.surface
     if not problem.rows:
         return _("The function is constant, so there is no unique answer.")
-    if not surface.has_dependent_features:
+    if surface.l2 or not surface.features or surface.features.rank == len(problem.names):
         return _(
             "The loss is flat at its minimum, where as many points are above the fit as below it, so there is no "
             "unique answer."

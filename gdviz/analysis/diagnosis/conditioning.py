@@ -67,8 +67,9 @@ def _why_narrow(run: Run, condition: float) -> list[str]:
     if if_scaled >= NARROW and powers:
         also = _("Even with scaling, a high degree is ill-conditioned, because the powers of x are very similar.")
         return [*unscaled, also] if unscaled else powers
-    alike = problem.surface.most_correlated if if_scaled >= NARROW else None
-    if alike and IMPROVEMENT * problem.surface.feature_condition >= if_scaled:
+    features, names = problem.surface.features, problem.surface.meanings
+    first, second, correlation = features.most_correlated if features and features.intercept else (0, 0, 0.0)
+    if features and correlation and NARROW <= if_scaled <= IMPROVEMENT * features.condition:
         if unscaled:
             text = _("They are also correlated, especially “{first}” and “{second}” (r = {r}).")
         else:
@@ -76,8 +77,8 @@ def _why_narrow(run: Run, condition: float) -> list[str]:
                 "The loss surface is a narrow valley (condition number {condition:5}) because the features are "
                 "correlated, especially “{first}” and “{second}” (r = {r}). Scaling cannot fix that."
             )
-        r = format_apart(alike[2], np.sign(alike[2]), 3)[0]
-        return [*unscaled, fill(text, condition=condition, first=alike[0], second=alike[1], r=r)]
+        r = format_apart(correlation, np.sign(correlation), 3)[0]
+        return [*unscaled, fill(text, condition=condition, first=names[first], second=names[second], r=r)]
     text = _(
         "The loss surface is a narrow valley (condition number {condition:3}): a learning rate that is stable in the "
         "steep direction is slow in the flat direction."
@@ -100,8 +101,8 @@ def _is_long_valley(problem: Problem, point: Array) -> bool:
 
 def high_degree(run: Run) -> list[str]:
     """Say that a polynomial's degree is to blame, if the fit is ill-conditioned even after standardising."""
-    problem = run.problem
-    if problem.surface.degree == 1 or problem.surface.feature_condition < NARROW:
+    problem, features = run.problem, run.problem.surface.features
+    if problem.surface.degree == 1 or not features or features.condition < NARROW:
         return []
     params = run.params if problem.optimum is None else problem.optimum
     condition = _condition_at(problem.surface.standardised or problem, params)

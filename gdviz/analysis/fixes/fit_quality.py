@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gdviz.analysis.fixes.changes import PENALTIES, Fix, change, changed_plan, lowest, rerunning
-from gdviz.analysis.generalisation import WORTHWHILE, Cases, best_stop
+from gdviz.analysis.generalisation import WORTHWHILE, ExampleSet, best_stop
 from gdviz.analysis.noise import SLIGHT
 from gdviz.analysis.run import Run
 from gdviz.checks import Array
@@ -19,7 +19,7 @@ TINY_PENALTY = 1e-9  # Under this penalty, separable classes are fitted as well 
 
 
 def reducing_overfitting(
-    run: Run, validation: Cases, penalties: Sequence[float] = (1.0, *PENALTIES)
+    run: Run, validation: ExampleSet, penalties: Sequence[float] = (1.0, *PENALTIES)
 ) -> Job[Fix | None]:
     """The penalty with the lowest validation loss, or early stopping if that is clearly better still."""
     fit = as_fit(run.problem)
@@ -34,7 +34,7 @@ def reducing_overfitting(
     return lowest(loss_of, run, fixes, float(fit.loss_on(run.params, *validation)))
 
 
-def keeping_validation_loss(run: Run, finding: Job[Fix | None], validation: Cases) -> Job[Fix | None]:
+def keeping_validation_loss(run: Run, finding: Job[Fix | None], validation: ExampleSet) -> Job[Fix | None]:
     """The fix that `finding` returns, unless it raises the loss on the validation rows."""
     if not (fix := (yield from finding)) or run.status == "diverged":
         return fix

@@ -20,7 +20,7 @@ from gdviz import cache, folders
 from gdviz.checks import InputError
 from gdviz.exports.html_page import plotly_js
 from gdviz.hosts.static import lazy, runtime
-from gdviz.hosts.static.runtime import Log
+from gdviz.hosts.static.runtime import Logger
 from gdviz.i18n import _
 
 Tree = dict[str, bytes]
@@ -56,7 +56,7 @@ def find_node() -> str | None:
     return None
 
 
-def libraries(pyodide: Path, wheels: list[Path], node: str | None, log: Log) -> Path:
+def libraries(pyodide: Path, wheels: list[Path], node: str | None, log: Logger) -> Path:
     """The cache's folder with the standard library and the wheels unpacked in it, and compiled if there is a `node`."""
     recipe = runtime.PYODIDE_FILES, runtime.WHEELS, _UNUSED.pattern, PYTHON_FLAGS
     folder = runtime.cache() / f"{'compiled' if node else 'source'}-{cache.digest(recipe)}"

@@ -23,7 +23,7 @@ from gdviz.course import lessons
 from gdviz.exports.html_page import bundle, script_json
 from gdviz.hosts.static import library, prerender, runtime, worker
 from gdviz.hosts.static.licences import licences
-from gdviz.hosts.static.runtime import Log
+from gdviz.hosts.static.runtime import Logger
 from gdviz.i18n import LANGUAGES, N_, _, in_language
 from gdviz.pages.catalogue import PAGES
 from gdviz.protocol import Json, translations
@@ -38,7 +38,7 @@ _NO_NODE = N_(
 _GENERATOR_TAG = b'<meta name="generator" content="gdviz publish">'
 
 
-def publish(target: Path, lesson_file: Path | None = None, pyodide: Path | None = None, log: Log = print) -> None:
+def publish(target: Path, lesson_file: Path | None = None, pyodide: Path | None = None, log: Logger = print) -> None:
     """Write the copy. `pyodide` is a folder with Pyodide in it. This process keeps the published copy's limits."""
     one_file = target.suffix.lower() in (".html", ".htm")
     try:
@@ -69,7 +69,7 @@ def _check_replaceable(target: Path, one_file: bool) -> None:
         raise InputError(message.format(path=target))
 
 
-def _course(lesson_file: Path | None, log: Log) -> dict[str, bytes]:
+def _course(lesson_file: Path | None, log: Logger) -> dict[str, bytes]:
     """The lesson file and the data files that it names."""
     if lesson_file is None:
         return {}
@@ -78,7 +78,7 @@ def _course(lesson_file: Path | None, log: Log) -> dict[str, bytes]:
     return files | {worker.LESSON_FILE: lesson_file.read_bytes()}
 
 
-def _build(course: dict[str, bytes], pyodide: Path | None, log: Log) -> tuple[bytes, dict[str, bytes], bytes]:
+def _build(course: dict[str, bytes], pyodide: Path | None, log: Logger) -> tuple[bytes, dict[str, bytes], bytes]:
     """The page, the assets by file name in the order in which a visitor needs them, and the licences."""
     pyodide, wheels, node = runtime.pyodide(pyodide, log), runtime.wheels(log), library.find_node()
     if not node:

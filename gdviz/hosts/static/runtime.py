@@ -14,7 +14,7 @@ from pathlib import Path
 from gdviz.checks import InputError
 from gdviz.i18n import N_, _
 
-Log = Callable[[str], None]
+Logger = Callable[[str], None]
 PYODIDE, PYTHON, ABI = "314.0.8", "3.14", "2026_0"
 _WASM, _PURE = f"cp314-cp314-pyemscripten_{ABI}_wasm32.whl", "py3-none-any.whl"
 _NO_PIP = N_("Publishing fetches libraries with pip, which this Python does not have. With uv, run: uv pip install pip")
@@ -42,7 +42,7 @@ def cache() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "gdviz"
 
 
-def pyodide(given: Path | None, log: Log) -> Path:
+def pyodide(given: Path | None, log: Logger) -> Path:
     """The folder that holds Pyodide's files: the one `given`, or else the cache's."""
     if given is None:
         notice = _("Fetching Pyodide {version}. This is done once.").format(version=PYODIDE)
@@ -55,7 +55,7 @@ def pyodide(given: Path | None, log: Log) -> Path:
     return given.absolute()
 
 
-def wheels(log: Log) -> list[Path]:
+def wheels(log: Logger) -> list[Path]:
     """The libraries that gdviz imports, built for the browser."""
     notice = _("Fetching NumPy, SymPy and the file readers. This is done once.")
     folder = _fetch_missing(cache() / "wheels", WHEELS, _pip, notice, log)
@@ -73,7 +73,7 @@ def _check_hash(path: Path, digest: str) -> None:
 
 
 def _fetch_missing(
-    folder: Path, pins: Mapping[str, str], fetch: Callable[[list[str], Path], None], notice: str, log: Log
+    folder: Path, pins: Mapping[str, str], fetch: Callable[[list[str], Path], None], notice: str, log: Logger
 ) -> Path:
     """The folder, with any file that is missing or damaged fetched again. Only a file that matches its pin gets in."""
     if missing := [name for name, digest in pins.items() if not _matches(folder / name, digest)]:

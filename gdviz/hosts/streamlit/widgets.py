@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from gdviz.page_parts.blocks import Action, Control, Text, setting_to
+from gdviz.page_parts.blocks import Action, Control, Paragraph, setting_to
 from gdviz.settings.kinds import write
 
 
@@ -55,7 +55,7 @@ def show(control: Control, width: Any = "stretch") -> None:
         else:
             st.text_input(control["label"], value, placeholder=control.get("placeholder"), autocomplete="off", **common)
         if refused:
-            st.html(Text(reason, "refusal").html())
+            st.html(Paragraph(reason, "refusal").html())
 
 
 def _key_showing(control: Control, value: Any) -> str:
