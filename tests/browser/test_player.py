@@ -335,3 +335,20 @@ def test_every_slider_keeps_room_to_be_dragged_among_six_racers_and_the_sidebar(
     expect(tab.player).to_have_attribute("data-step", "77")
     expect(tab.page.get_by_role("textbox", name="Steps", exact=True)).to_be_focused()
     assert min(slider.bounding_box()["width"] for slider in tab.page.locator(".gd-slider [type=range]").all()) > 50
+
+
+def test_the_player_stays_on_screen_and_takes_keys_while_the_page_changes(visit):
+    tab = visit("/")
+    card = tab.page.locator(".gd-card").filter(has_text="Line fit")
+    card.wait_for()
+    tab.page.evaluate("""() => {
+        const player = document.querySelector("[data-testid=gdviz-player]");
+        window.removals = 0;
+        new MutationObserver(() => (window.removals += !player.isConnected)).observe(document.body, { childList: true, subtree: true });
+    }""")
+    card.click()
+    tab.page.wait_for_url("**/line-fit*")
+    tab.page.get_by_role("textbox", name="Learning rate", exact=True).select_text()
+    tab.page.keyboard.type("0.0001234" + "0" * 40 + "\n", delay=12)
+    expect(tab.page.get_by_label("Results")).to_contain_text("0.0001234")
+    assert tab.page.evaluate("window.removals") == 0

@@ -41,7 +41,6 @@ def test_one_of_each(visit, tmp_path):
     with Server([sys.executable, "-c", code, "--no-browser", "--port"]) as server:
         tab = visit("/", at=server)
         tab.page.locator(".gd-card").filter(has_text="Hanging chain").click()
-        expect(tab.page.get_by_label("Results")).to_be_visible()  # Streamlit has now changed page too.
         tab.type("Shift, exact value", "-1.5")
         expect(tab.page.get_by_label("Results")).to_contain_text(re.compile(r"converged.*−1\.(5|499)"))
         tab = visit("/optimisers?racers=clipped&lr_clipped=0.1", at=server)

@@ -3,10 +3,12 @@
 Only the minor versions named here have been tested, so any other stops the app at start-up, and not in a lecture.
 """
 
+from contextlib import AbstractContextManager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
 import streamlit
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gdviz.checks import InputError
 from gdviz.i18n import N_, _
@@ -41,7 +43,12 @@ def is_host_allowed(host: str | None) -> bool:
 
 def raw_query() -> str:
     """The page's query as it was sent. `st.query_params` has already turned each + into a space."""
-    from streamlit.runtime.scriptrunner import get_script_run_ctx
 
     context = get_script_run_ctx()
     return context.query_string if context else ""
+
+
+def on_every_page() -> AbstractContextManager[None]:
+    """What is drawn inside counts as the entry point's, so the browser does not remove it when the page changes."""
+    context = get_script_run_ctx()
+    return context.run_with_active_hash(context.pages_manager.main_script_hash) if context else nullcontext()

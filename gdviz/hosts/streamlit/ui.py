@@ -75,7 +75,8 @@ def show_player(visit: Visit, rerun_later: bool = False) -> None:
     data = {"page": visit.state.inner.page.name, "unfinished": rerun_later, "shareBase": _share_base()}
     data |= {"secret": memory["secret"], "actions": memory.get("actions", [])}
     component = st.components.v2.component("gdviz_player", js=_LOADER % assets.folder(), isolate_styles=False)
-    component(key="player", data=data, on_secret_change=lambda: None)  # Only a value with a callback is passed on.
+    with internals.on_every_page():  # Or the picture would blink, and lose the keys that were typed meanwhile.
+        component(key="player", data=data, on_secret_change=lambda: None)  # Only a value with a callback is passed on.
 
 
 def _share_base() -> Any:
