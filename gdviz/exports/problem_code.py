@@ -66,9 +66,8 @@ def source_of(problem: Problem, batched: bool) -> Source:
         case LeastSquares(factor=factor, is_mean=is_mean):
             twice = f"{2 * factor:g} / len(y)" if is_mean else f"{2 * factor:g}"
             loss = f"np.{'mean' if is_mean else 'sum'}((X @ p - y) ** 2){'' if factor == 1 else ' / 2'}"
-            share = (
-                f"len(y) / {problem.rows} * " if batched and not is_mean else ""
-            )  # Of the penalty, in a batch's sum.
+            # A batch's sum takes its share of the penalty.
+            share = f"len(y) / {problem.rows} * " if batched and not is_mean else ""
             return _fit(problem, batched, loss, f"{twice} * X.T @ (X @ p - y)", f"{twice} * X.T @ X", share)
         case Logistic():
             loss, gradient = "np.mean(np.logaddexp(0, X @ p) - y * (X @ p))", "X.T @ (sigmoid(X @ p) - y) / len(y)"

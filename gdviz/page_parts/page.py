@@ -115,10 +115,8 @@ class Page(ABC):
         return plane_plot(picture, field) if view == "pca" else landscape_plot(picture, view == "3d", field, fan)
 
     def loss(self, run_set: "RunSet", picture: Picture) -> Plot:
-        kind = run_set.settings[run_settings.CURVE]
-        return (
-            run_set.sweep(picture) if kind in SWEEPS else loss_plot(picture, kind, run_set.settings[run_settings.BAND])
-        )
+        kind, band = run_set.settings[run_settings.CURVE], run_set.settings[run_settings.BAND]
+        return run_set.sweep(picture) if kind in SWEEPS else loss_plot(picture, kind, band)
 
     def adjust_scene(self, run_set: "RunSet", picture: Picture, scene: Scene) -> None:  # noqa: B027
         """Change a finished scene, for example to add to its verdict."""

@@ -113,9 +113,8 @@ class Scatter(Drawn):
 
     def _mark_mistakes(self, plot: Plot) -> None:
         fit, track, examples, count = self.fit, self.picture.focus, self.both, len(self.training.y)
-        wrong = (
-            fit.loss_function.predicted_class(fit.score(track.params[self.picture.frames], examples.x)) != examples.y
-        )
+        scores = fit.score(track.params[self.picture.frames], examples.x)
+        wrong = fit.loss_function.predicted_class(scores) != examples.y
         place = {**self._packed(examples), "only": pack_bits(wrong)}
         ring: Look = {"ring": True, "hold": True, "size": 6.5, "width": 1.1, "colour": "@ink", "opacity": 0.75}
         plot.marks.append(track.mark("point", place, **ring))

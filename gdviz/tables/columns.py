@@ -27,10 +27,10 @@ class ColumnUses:
     def categories(self, at: int, is_label: bool = False) -> Categories:
         """The whole of a column as a text feature or a label. One that was judged by its sample may yet be refused."""
         body = self._body
-        if at in (self.labels if is_label else self.text_features) and (
-            found := self._found.get((at, is_label)) or to_categories(body, at, next(body.texts([at])), is_label)
-        ):
-            return found
+        if at in (self.labels if is_label else self.text_features):
+            found = self._found.get((at, is_label)) or to_categories(body, at, next(body.texts([at])), is_label)
+            if found:
+                return found
         if is_label:
             message = _("“{name}” does not hold 2 to {limit} values that repeat. Choose a column that does as y.")
         else:

@@ -10,9 +10,8 @@ from gdviz.analysis.checking.objective import Objective
 from gdviz.checks import Array, Rows
 from gdviz.core.optimisers import AdaGrad, Adam, Momentum, Nesterov, Optimiser, RMSProp
 
-StepFunction = Callable[
-    [Array, Any, Any, int], tuple[Array, Any]
-]  # (points, memory, rates, step number) to the next two.
+# From the points, the memory, the rates and the step number to the next points and memory.
+StepFunction = Callable[[Array, Any, Any, int], tuple[Array, Any]]
 BATCH_SIZES = (1, 2, 4, 5, 8, 10, 16, 20, 25, 32, 50, 64, 100, 128, 256)
 MOST_BATCHES = 200  # In one pass over the data. More would take too long to replay.
 

@@ -87,9 +87,8 @@ def _first_row(path: Any) -> Array | None:
     if path is None or isinstance(path, str):
         return None
     table, names = as_table(path.values if isinstance(path, Path) else path, "path")
-    return table[
-        0, [role(PrintedColumn(plain_name(name), table[:, i]), ()) == "parameter" for i, name in enumerate(names)]
-    ]
+    columns = (PrintedColumn(plain_name(name), values) for name, values in zip(names, table.T, strict=True))
+    return table[0, [role(column, ()) == "parameter" for column in columns]]
 
 
 def _paths(problem: Problem, given: Any, losses: Any) -> list[Path]:
