@@ -14,7 +14,7 @@ import gdviz
 from benchmarks.browser import opened, repaint, typing
 from benchmarks.published import LIVE
 from benchmarks.report import heading, milliseconds, row
-from gdviz.page_parts.example_data import load_example
+from gdviz.page_parts.builtin_datasets import load_example
 from gdviz.protocol import Slice, answer
 from tests.browser.published import publish, serving
 from tests.driver import Driver

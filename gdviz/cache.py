@@ -61,7 +61,7 @@ def remember(key: Key, make: Callable[[], T], size: Callable[[T], int] = lambda 
 
 
 def resume(key: Key, start: Callable[[], Job[T]], progress: Progress, size: Callable[[T], int] = lambda _: 0) -> T:
-    """The same for the result of a job. If `progress` raises, the next call goes on from where this one stopped."""
+    """Remember the result of a job. If `progress` raises, the next call goes on from where this one stopped."""
 
     def work() -> T:
         slot = key, language.get()

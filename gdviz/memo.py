@@ -37,7 +37,7 @@ def memoised(function: Callable[Concatenate[Owner, P], T]) -> Callable[Concatena
 
 
 def memoised_job(function: Callable[[Owner], Job[T]]) -> Callable[[Owner], Job[T]]:
-    """The same for a job. Once it has finished, later jobs return its result at once."""
+    """Keep a job's result on its argument. Once it has finished, later jobs return its result at once."""
 
     @wraps(function)
     def look_up(owner: Owner) -> Job[T]:

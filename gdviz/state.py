@@ -23,7 +23,7 @@ from gdviz.i18n import _
 from gdviz.jobs import Progress, quietly
 from gdviz.page_parts import gestures
 from gdviz.page_parts.blocks import Action
-from gdviz.page_parts.datasets import open_table
+from gdviz.page_parts.dataset import open_table
 from gdviz.page_parts.page import Page
 from gdviz.page_parts.run_set import RunSet, build_runs, setting_conflicts
 from gdviz.page_parts.uploads import NoUploadError, Uploads
@@ -76,7 +76,7 @@ class State:
 
     @property
     def digest(self) -> str:
-        """That of the file in use, if there is one."""
+        """The checksum of the uploaded file in use. It is empty if there is none."""
         return self.settings[DIGEST] if uses_data(self.settings) else ""
 
     def runs(self, uploads: Uploads, progress: Progress = quietly) -> RunSet:

@@ -9,7 +9,7 @@ import pytest
 import gdviz
 from gdviz import i18n
 from gdviz.analysis.diagnosis import CASES
-from gdviz.analysis.verdict import STATUSES
+from gdviz.analysis.endings import STATUSES
 
 X = np.linspace(0, 100, 20)
 LINE = gdviz.LeastSquares(X, 2 * X + 10 * np.sin(X))

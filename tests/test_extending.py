@@ -302,3 +302,38 @@ def test_a_fit_from_outside_draws_its_data_on_a_page(make, title):
     finally:
         PAGES.pop()
     assert gdviz.descend(fit, steps=20).figure().layout.annotations[0].text == title
+
+
+class Exponential(Loss):
+    classifies = convex = True
+
+    def value(self, z, y):
+        return np.exp((1 - 2 * y) * z)
+
+    def derivative(self, z, y):
+        return (1 - 2 * y) * self.value(z, y)
+
+
+class Hinge(Exponential):
+    def value(self, z, y):
+        return np.maximum(1 + (1 - 2 * y) * z, 0)
+
+    def derivative(self, z, y):
+        return (1 - 2 * y) * (self.value(z, y) > 0)
+
+
+def separable(loss):
+    return type("Own", (LinearFit,), {"loss_function": loss})([0, 1, 2, 3], [0, 0, 1, 1])
+
+
+def test_a_classifier_from_outside_predicts_probabilities():
+    fit = separable(Exponential())
+    assert fit.predict(np.array([2.0, -3]), [0, 3]) == approx(1 / (1 + np.exp([3, -3])))
+    assert fit.scores(np.array([2.0, -1]))["accuracy"] == 0.75
+
+
+def test_a_loss_that_only_underflows_has_no_minimum_but_a_flat_floor_is_one():
+    for size in np.arange(1400, 1520, 4.0):  # The loss is about exp(-size / 2), and floats end at exp(-745).
+        start = [size, -1.5 * size]
+        assert gdviz.descend(separable(Exponential()), start=start, lr=0.1, steps=50).status != "converged"
+        assert gdviz.descend(separable(Hinge()), start=start, lr=0.1, steps=50).status == "converged"

@@ -14,7 +14,7 @@ import gdviz
 from gdviz.course import lessons
 from gdviz.course.lesson_file import read_lessons
 from gdviz.fits.network import Network
-from gdviz.page_parts.example_data import load_example
+from gdviz.page_parts.builtin_datasets import load_example
 from tests.conftest import example
 from tests.driver import Driver
 

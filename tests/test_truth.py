@@ -9,9 +9,9 @@ import pytest
 from pytest import approx
 
 import gdviz
+from gdviz.analysis.endings import Verdict
 from gdviz.analysis.plan import make_plan
 from gdviz.analysis.rates import automatic_rate, automatic_steps
-from gdviz.analysis.verdict import Verdict
 from gdviz.jobs import finish
 from tests import oracle, worlds
 from tests.conftest import random_fit

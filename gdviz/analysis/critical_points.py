@@ -16,6 +16,7 @@ from gdviz.numerics import CLOSE, NEAR_ZERO, ROUNDING, tolerance
 ZERO_SLOPE = 1e-10  # A slope this small relative to nearby slopes is rounding error.
 NEARLY_FLAT = 0.1  # A slope that drops to this share of the slopes on both sides is nearly flat.
 TINY = 1e-100  # Only an exponential gets this small so soon.
+FLAT_MINIMUM = 3  # Doubling the distance from the minimum multiplies the slope by 2 for x², and by 8 for x⁴.
 KINK = 5  # At a kink, the curvature measured close by is at least this many times that measured over 0.1%.
 _COARSE = np.linspace(0, 1, 32)  # Where a line segment is sampled.
 
@@ -56,8 +57,8 @@ def nearby_minimum(problem: Problem, point: Array, box: Array) -> Array | None:
         minimum = minima[k - 1] + _zero_crossing(slopes[k - 1], slopes[k]) * (minima[k] - minima[k - 1])
         if not slopes.any() and (tangent := minima[5] - minima[3]).any():  # The minima all tie, so take the nearest.
             minimum = minima[4] + tangent * (tangent @ (point - minima[4])) / (tangent @ tangent)
-    flat = ~sides.any(axis=1)
-    return minimum if problem.surface.convex or not flat.any() or _is_flat_minimum(problem, point, axes[flat]) else None
+    flat = (abs(sides) < np.finfo(float).tiny).all(axis=1)  # A smaller slope has lost its digits by underflow.
+    return minimum if not flat.any() or _is_flat_minimum(problem, point, axes[flat]) else None
 
 
 def _line_minima(problem: Problem, starts: Array, spans: Array) -> tuple[Truths, Array, Array, Array]:
@@ -165,6 +166,22 @@ def is_kink(problem: Problem, point: Array) -> bool:
     """Whether the slope jumps at a point. A curvature measured there depends only on the finite-difference step."""
     wide = numerics.curvature(problem.gradient_at, point, CLOSE * max(abs(point).max(), NEAR_ZERO))[0]
     return bool(abs(problem.curvature(point)[0]).max() > KINK * abs(wide).max())
+
+
+def has_flat_minimum(problem: Problem, point: Array, origin: Array) -> bool:
+    """Whether some downhill direction leads to a minimum with zero curvature, such as that of x⁴."""
+    values, directions = problem.curvature(point)
+    newton = (-(directions @ problem.gradient_at(point)) / values)[values > 0, None] * directions[values > 0]
+    if not newton.size:
+        return False
+    # A Newton step goes 1/(n − 1) of the way to the minimum of xⁿ.
+    found, minima, _, _ = _line_minima(problem, np.broadcast_to(point, newton.shape), 25 * newton)
+    for minimum in minima[found]:
+        boxes = (abs(point - minimum) / tolerance(minimum, origin)).max()
+        near, far = _slopes(problem, minimum, (point - minimum)[None] / boxes, np.array([3.0, 6.0]))[0]
+        if boxes > 1 and far > FLAT_MINIMUM * near > 0:
+            return True
+    return False
 
 
 def is_cone_tip(problem: Problem, point: Array) -> bool:

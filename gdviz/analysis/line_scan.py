@@ -7,13 +7,12 @@ import numpy as np
 from gdviz.analysis.critical_points import NEARLY_FLAT, ZERO_SLOPE, classify_critical_point
 from gdviz.checks import Array
 from gdviz.core.problem import Problem
-from gdviz.numerics import CLOSE, NEAR_ZERO, ROUNDING, tolerance
+from gdviz.numerics import CLOSE, NEAR_ZERO, ROUNDING
 
 HUGE = 1e100  # Only an exponential gets this large so soon.
 STEEPER = 3  # A gradient this many times the one at the start needs a smaller rate.
 MUCH_FLATTER = NEARLY_FLAT**2  # A slope this small relative to another needs a hundred times as many steps.
 UNBOUNDED = 10  # A loss that falls by this many times its own size is not levelling off towards zero.
-FLAT_MINIMUM = 3  # Doubling the distance from the minimum multiplies the slope by 2 for x², and by 8 for x⁴.
 LONGEST_STEPS = 4  # So many of a run's longest steps are searched for what they jumped over.
 _DISTANCES = np.append(0, np.geomspace(1e-8, 1e6, 300))  # As multiples of the point's own size.
 _NEAR_ONE = 1 + np.outer([-1, 1], np.geomspace(1e-6, 0.5, 60))
@@ -113,19 +112,6 @@ def is_unbounded_below(problem: Problem, point: Array) -> bool:
             losses = problem.loss_at(line[: len(slopes)])
             no_pole = (np.diff(losses) <= ROUNDING * abs(losses[1:])).all()  # tan(x) slopes one way, yet comes back.
             return bool(no_pole and -np.inf < losses[-1] < min(losses[0], 0) - UNBOUNDED * max(losses[0], 0))
-    return False
-
-
-def has_flat_minimum(problem: Problem, point: Array, origin: Array) -> bool:
-    """Whether some downhill direction leads to a minimum with zero curvature, such as that of x⁴."""
-    values, directions = problem.curvature(point)
-    for way in directions[values > 0] * -(directions[values > 0] @ problem.gradient_at(point))[:, None]:
-        if (scan := scan_downhill(problem, point, way)) and scan.kind == "minimum":
-            back = point - scan.place
-            boxes = (abs(back) / tolerance(scan.place, origin)).max()
-            near, far = problem.gradient_at(scan.place + np.outer([3, 6], back / boxes)) @ back
-            if boxes > 1 and far > FLAT_MINIMUM * near > 0:
-                return True
     return False
 
 

@@ -138,7 +138,7 @@ class Plan:
         return self.updates_from(points, self.optimiser.start(points), rates)
 
     def updates_from(self, point: Array, state: Any, rates: Iterable[Array]) -> Iterator[tuple[Array, Array, Any]]:
-        """The same from any point and optimiser state, at these rates."""
+        """Yield each point, gradient and optimiser state from this point and state on, at these rates."""
         problem = Noisy(self.problem, self.noise, self.seed) if self.noise else self.problem
         return updates(problem, point, self.optimiser, state, rates, self.batches())
 

@@ -65,7 +65,7 @@ class Record:
         return path
 
     def params_at(self, steps: Rows) -> Array:
-        """The same at some steps. The start is as it was given, with no rounding from scaling it."""
+        """The parameters at some steps. The start is as it was given, with no rounding from scaling it."""
         params = self.problem.to_params(self.points[steps])
         params[steps == 0] = self.plan.start
         return params

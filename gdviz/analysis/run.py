@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 
 from gdviz import checks
+from gdviz.analysis.endings import ENDINGS, Verdict
 from gdviz.analysis.line_scan import left_domain
 from gdviz.analysis.plan import Plan, usable
 from gdviz.analysis.record import Record
 from gdviz.analysis.status import arrival, divergence, judge
-from gdviz.analysis.verdict import ENDINGS, Verdict
 from gdviz.core.problem import Problem
 from gdviz.formula.function import Mismatch
 from gdviz.i18n import _, ngettext

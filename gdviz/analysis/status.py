@@ -6,10 +6,10 @@ import numpy as np
 
 from gdviz.analysis import critical_points, line_scan, noise, rates
 from gdviz.analysis.critical_points import is_parabolic
+from gdviz.analysis.endings import Verdict
 from gdviz.analysis.plan import SLICE, Plan, usable
 from gdviz.analysis.record import WINDOW, Record
 from gdviz.analysis.training import training_of
-from gdviz.analysis.verdict import Verdict
 from gdviz.checks import Array, Rows
 from gdviz.memo import memoised
 from gdviz.numerics import OF_THE_WAY, ROUNDING, tolerance

@@ -40,7 +40,7 @@ class Training:
 
     @cached_property
     def kind(self) -> str:
-        """The first of the `verdict` kinds that applies."""
+        """The first of the `TRAINING` endings that applies."""
         record, is_relu = self.record, self.network.activation == "relu"
         if self.has_diverged:
             return "diverged"
@@ -90,5 +90,5 @@ class Training:
 
 
 def training_of(record: Record) -> Training | None:
-    """None unless the run is of a network. It is the one place where the analysis tells a network from the rest."""
+    """The measurements of a network's run, or None for any other run."""
     return Training(record, record.problem) if isinstance(record.problem, Network) else None

@@ -203,8 +203,9 @@ def _candidates(training: Training, run: Run, case: str, hidden: tuple[int, ...]
     usual = rates.automatic_rate(replace(run.plan, problem=rebuilt, start=rebuilt.start))
     too_fast = case in ("diverged", "oscillating", "dead units", "saturated")
     tried = [min(usual, run.lr / 3), min(usual, run.lr) / 10] if too_fast else [usual] if usual != run.lr else []
+    tried = [*map(rates.rounded, tried)]
     tries = [settings] if settings.changes else []
-    tries += [settings + use_rate(rates.rounded(lr)) for lr in tried]
+    tries += [settings + use_rate(lr) for lr in tried]
     if case == "dead units":
         tries.append(settings + change(_("Use tanh and learning rate {lr}"), activation="tanh", lr=tried[0]))
     yield from (one.with_steps(run, steps) for one in tries)

@@ -37,7 +37,7 @@ class Showable:
         display.show(self)
 
     def _display_(self) -> object:
-        """The same for marimo."""
+        """What marimo shows for it."""
         from gdviz.hosts.notebook import display
 
         return display.for_marimo(self) if self.can_play else repr(self)

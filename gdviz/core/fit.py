@@ -146,7 +146,7 @@ def fit_in(problem: Problem) -> Fit | None:
 
 
 def as_fit(problem: Problem) -> Fit:
-    """The same, where it must be one."""
+    """The problem, which must be a fit to data."""
     if not (fit := fit_in(problem)):
         raise InputError(_("Only a fit to data can make predictions."))
     return fit

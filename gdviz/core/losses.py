@@ -33,8 +33,8 @@ class Loss(ABC):
         return (self.derivative(z + h, y) - self.derivative(z - h, y)) / (2 * h)
 
     def prediction(self, z: Array) -> Array:
-        """What an output says about y."""
-        return z
+        """What an output says about y: z itself or, for two classes, the probability σ(z)."""
+        return np.exp(-np.logaddexp(0, -z)) if self.classifies else z
 
     def predicted_class(self, z: Array) -> Array:
         """For a loss that classifies, the number of the likeliest class. A probability of exactly ½ counts as 1."""
@@ -98,10 +98,6 @@ class Log(Loss):
         """σ(z) · (1 − σ(z))."""
         odds = np.exp(-abs(z))
         return odds / (1 + odds) ** 2
-
-    def prediction(self, z: Array) -> Array:
-        """σ(z)."""
-        return np.exp(-self.value(z, np.ones(())))
 
     def check(self, y: Array) -> None:
         if not ((y == 0) | (y == 1)).all():

@@ -9,7 +9,7 @@ import numpy as np
 from gdviz.course.lessons import course
 from gdviz.course.slide_view import progress_key
 from gdviz.course.slides import Slide, with_position
-from gdviz.exports.drawing import image, thumbnail
+from gdviz.exports.svg import image, thumbnail
 from gdviz.i18n import _
 from gdviz.page_parts.blocks import Block, Heading, Markup
 from gdviz.page_parts.page import Page

@@ -11,7 +11,7 @@ from typing import Any
 
 from gdviz import checks
 from gdviz.analysis.diagnosis import CASES
-from gdviz.analysis.verdict import STATUSES
+from gdviz.analysis.endings import STATUSES
 from gdviz.checks import InputError, one_of
 from gdviz.course.lesson_toml import ADDS, among, check_keys, placed, read_document, required_text
 from gdviz.course.slides import MOST_LESSONS, NO_POSITION, TARGETS, Exercise, Question, Slide

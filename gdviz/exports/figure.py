@@ -98,7 +98,7 @@ def framed(run_set: RunSet, wanted: Options, progress: Progress = quietly) -> Ru
 
 @np.errstate(all="ignore")
 def figure_of(picture: Picture, scene: Scene, wanted: Options) -> Plotly:
-    """The plots in rows, then the legend, then any caption."""
+    """The plots in rows, then the legend, then any caption. A paused step's arrows are first added to the scene."""
     panels, step = scene["panels"], wanted.step_of(picture)
     if step < picture.focus.run.steps and (arrows := rescaling_arrows(picture, picture.working(step))):
         scene["tracks"]["worked"] = arrows["columns"]  # As in the player, they take the place of the usual arrows.

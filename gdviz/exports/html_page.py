@@ -75,5 +75,5 @@ def inline(script: str) -> str:
 
 
 def script_json(value: object) -> str:
-    """The same for JSON."""
+    """JSON that can stand between <script> tags."""
     return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")

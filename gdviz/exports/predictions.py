@@ -73,7 +73,8 @@ def _results(model: FittedModel, x: Array, y: Array | None, mark: str) -> dict[s
     name = _("predicted {name}").format(name=data.y_name)
     if classes := data.classes:
         gaps = np.isnan(predicted).reshape(len(x), -1).any(axis=1)
-        columns[name] = map((*classes, "").__getitem__, np.where(gaps, -1, likeliest_class(predicted)))
+        likeliest = zip(np.ravel(gaps), likeliest_class(predicted), strict=True)
+        columns[name] = ("" if gap else classes[number] for gap, number in likeliest)
         names = [f"P({data.y_name} = {one})" for one in classes]
         if len(classes) > 2:
             return columns | dict(zip(names, map(written, predicted.T), strict=True))

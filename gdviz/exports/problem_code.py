@@ -71,7 +71,9 @@ def source_of(problem: Problem, batched: bool) -> Source:
             return _fit(problem, batched, loss, f"{twice} * X.T @ (X @ p - y)", f"{twice} * X.T @ X", share)
         case Logistic():
             loss, gradient = "np.mean(np.logaddexp(0, X @ p) - y * (X @ p))", "X.T @ (sigmoid(X @ p) - y) / len(y)"
-            return _fit(problem, batched, loss, gradient, "X.T * (sigmoid(X @ p) * sigmoid(-X @ p)) @ X / len(y)")
+            source = _fit(problem, batched, loss, gradient, "X.T * (sigmoid(X @ p) * sigmoid(-X @ p)) @ X / len(y)")
+            sigmoid = _SIGMOID.format(note=_("The same as 1 / (1 + exp(-z)), and it cannot overflow."))
+            return source._replace(setup=(*source.setup, sigmoid))
         case AbsoluteError():
             loss, gradient = "np.mean(abs(X @ p - y))", "X.T @ np.sign(X @ p - y) / len(y)"
             return _fit(problem, batched, loss, gradient, "np.zeros((len(p), len(p)))")
@@ -104,9 +106,6 @@ def _function(signature: str, *lines: str) -> str:
 
 def _fit(fit: LinearFit, batched: bool, loss: str, gradient: str, hessian: str, share: str = "") -> Source:
     """The three expressions are without the penalty."""
-    setup = _features(fit)
-    if "sigmoid" in gradient:
-        setup.append(_SIGMOID.format(note=_("The same as 1 / (1 + exp(-z)), and it cannot overflow.")))
     if fit.l2:
         loss += " + penalty @ p**2"
         gradient += f" + 2 * {share}penalty * p"
@@ -115,7 +114,7 @@ def _fit(fit: LinearFit, batched: bool, loss: str, gradient: str, hessian: str, 
         _function("gradient(p, X, y)" if batched else "gradient(p)", gradient),
         _function("loss(p)", loss),
         _function("hessian(p)", hessian),
-        tuple(setup),
+        tuple(_features(fit)),
         (("x", fit.x[:, 0] if len(fit.x_names) == 1 else fit.x), ("y", fit.y)),
     )
 

@@ -48,7 +48,7 @@ def _numbers(run: Run, steps: Rows) -> Array:
 
 
 def table_of(run: Run) -> Any:
-    """The same as a pandas table."""
+    """A pandas table with a row for each step: the parameters, the loss, the gradient and the learning rate."""
     import pandas as pd
 
     problem, steps = run.problem, np.arange(run.steps + 1)

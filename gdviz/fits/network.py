@@ -93,12 +93,13 @@ class Network(Fit):
         return np.searchsorted(self.classes, y)
 
     def changed(self, **changes: Any) -> "Network":
-        """Any argument can be changed. Other examples are only a part of these, and keep their scaling."""
-        if "x" in changes:
+        """A new network with some other arguments. With `rows`, it is this one on a part of its examples."""
+        if "rows" in changes:
             return super().changed(**changes)
         names = ("x", "hidden", "activation", "task", "scaling", "l2", "init", "seed", "x_names", "y_name")
         y = self.y if self.task == "regress" else self.classes[self.y.astype(int)]
-        return Network(y=y, **{name: getattr(self, name) for name in names} | changes)
+        arguments: dict[str, Any] = {"y": y, **{name: getattr(self, name) for name in names}}
+        return Network(**arguments | changes)
 
     @cached_property
     def start(self) -> Array:
@@ -114,7 +115,7 @@ class Network(Fit):
         return _Surface(self)
 
     def data_gradient(self, point: Array, X: Array, y: Array) -> Array:
-        """The same as any fit's, with one forward pass in place of two."""
+        """The gradient of `data_loss`, with one forward pass in place of two."""
         if point.ndim > 1:
             return at_each(lambda p: self.data_gradient(p, X, y), point)
         if len(y) > _ROWS:

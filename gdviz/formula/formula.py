@@ -66,7 +66,7 @@ class Formula(Problem):
 
     @cached_property
     def code(self) -> list[str]:
-        """The same as NumPy expressions, in which the variables are called x and y."""
+        """The function and its partial derivatives as NumPy expressions, in which the variables are called x and y."""
         from gdviz.formula import symbolic
 
         return [symbolic.as_code(part) for part in (self._expression, *self._derivatives)]

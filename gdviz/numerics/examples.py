@@ -70,7 +70,7 @@ def new_inputs(x: ArrayLike, count: int) -> Array:
 
 
 def new_examples(x: ArrayLike, y: ArrayLike, count: int) -> tuple[Array, Array]:
-    """The same, with a target for each input."""
+    """Inputs with `count` features, and a target for each."""
     inputs, targets = new_inputs(x, count), numbers("y", y).ravel()
     if inputs.shape[:-1] != targets.shape or not targets.size:
         raise InputError(_("x and y need the same number of rows, and at least one."))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from gdviz.i18n import _, ngettext
 from gdviz.page_parts.blocks import Block, Button, Control, Option, TextTable, menu, setting_to
-from gdviz.page_parts.datasets import Dataset
+from gdviz.page_parts.dataset import Dataset
 from gdviz.scenes.plotly_parts import shortened
 from gdviz.settings.data_settings import FEATURES, POSITIVE, TARGET
 from gdviz.settings.kinds import write

@@ -9,7 +9,7 @@ from gdviz.i18n import N_, _, ngettext
 from gdviz.number_format import format_number
 from gdviz.page_parts.blocks import Button, Control, Controls, Scale, control, labelled, menu, setting_to
 from gdviz.page_parts.column_choice import LONGEST_NAME, feature_controls, target_controls
-from gdviz.page_parts.datasets import Dataset
+from gdviz.page_parts.dataset import Dataset
 from gdviz.page_parts.page import Page
 from gdviz.page_parts.run_set import RunConfig, RunSet, role_name_of
 from gdviz.scenes.loss_plot import CURVES, loss_kinds, nearest_kind

@@ -15,7 +15,7 @@ from gdviz.i18n import _, ngettext
 from gdviz.number_format import format_number
 from gdviz.page_parts import result_tables
 from gdviz.page_parts.blocks import Block, Button, Buttons
-from gdviz.page_parts.datasets import Dataset, choose_data
+from gdviz.page_parts.dataset import Dataset, choose_data
 from gdviz.page_parts.fitted_model import model_blocks
 from gdviz.page_parts.page import Page, ProblemSpec
 from gdviz.page_parts.run_set import RunSet
@@ -94,7 +94,7 @@ class FitPage(Page):
     def adjust_scene(self, run_set: RunSet, picture: Picture, scene: Scene) -> None:
         """Add a warning if even the exact least-squares fit has a low R²."""
         fit = as_fit(picture.problem)
-        share = None if fit.optimum is None or fit.surface.reads_rows else fit.scores(fit.optimum).get("R²")
+        share = fit.scores(fit.solution.optimum).get("R²") if fit.solution and fit.surface.quadratic else None
         if share is not None and share < _WEAK:
             warning = _(
                 "Even the best fit has an R² of only {share}. Look for an outlier, a curved pattern or a better "

@@ -12,7 +12,7 @@ from gdviz.i18n import _, ngettext
 from gdviz.number_format import format_number
 from gdviz.numerics.features import BLOCK, sample
 from gdviz.page_parts.blocks import Block, Heading, Paragraph, TextTable
-from gdviz.page_parts.datasets import Dataset
+from gdviz.page_parts.dataset import Dataset
 from gdviz.page_parts.run_set import RunSet
 
 _FEWEST_DIGITS, _MOST_DIGITS = 4, 17

@@ -16,7 +16,7 @@ from gdviz.core.optimisers import Optimiser
 from gdviz.core.problem import Problem
 from gdviz.core.schedules import SCHEDULES
 from gdviz.i18n import _, ngettext
-from gdviz.page_parts.datasets import Dataset, write_edits
+from gdviz.page_parts.dataset import Dataset, write_edits
 from gdviz.page_parts.page import Page
 from gdviz.page_parts.run_set import (
     SETTLED,

@@ -15,7 +15,7 @@ from gdviz.core.problem import Problem
 from gdviz.jobs import Job
 from gdviz.page_parts import result_tables
 from gdviz.page_parts.blocks import Block, Maths
-from gdviz.page_parts.datasets import Dataset
+from gdviz.page_parts.dataset import Dataset
 from gdviz.page_parts.equations import equations
 from gdviz.page_parts.uploads import Uploads
 from gdviz.page_parts.validation_split import Split

@@ -15,7 +15,7 @@ from gdviz.fits.linear import LinearFit
 from gdviz.i18n import N_, _, ngettext
 from gdviz.jobs import Job
 from gdviz.number_format import format_number
-from gdviz.page_parts.datasets import Dataset, choose_data
+from gdviz.page_parts.dataset import Dataset, choose_data
 from gdviz.page_parts.fit_page import fit_of, title_of
 from gdviz.page_parts.page import ProblemSpec
 from gdviz.page_parts.run_set import RunSet

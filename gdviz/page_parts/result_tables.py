@@ -14,7 +14,7 @@ from gdviz.core.problem import Problem
 from gdviz.i18n import _, ngettext
 from gdviz.number_format import format_number
 from gdviz.page_parts.blocks import Block, Controls, Heading, Paragraph, TextTable, control
-from gdviz.page_parts.datasets import Dataset
+from gdviz.page_parts.dataset import Dataset
 from gdviz.scenes.scene import loss_heading
 from gdviz.settings.data_settings import PREDICT
 from gdviz.tables.data import Data

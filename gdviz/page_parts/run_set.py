@@ -16,7 +16,7 @@ from gdviz.core.schedules import CONSTANT, SCHEDULES, Schedule
 from gdviz.i18n import _
 from gdviz.jobs import Job, Progress, part_of, quietly
 from gdviz.number_format import format_number, format_point
-from gdviz.page_parts.datasets import Dataset
+from gdviz.page_parts.dataset import Dataset
 from gdviz.page_parts.page import Page, ProblemSpec, RunRole
 from gdviz.page_parts.uploads import Uploads
 from gdviz.scenes.loss_plot import sweep_plot

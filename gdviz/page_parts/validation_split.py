@@ -9,7 +9,7 @@ from gdviz.analysis.generalisation import ExampleSet, validation_rows
 from gdviz.checks import Array, InputError, Truths
 from gdviz.i18n import N_, _
 from gdviz.numerics.polynomial import less, round_near
-from gdviz.page_parts.datasets import Dataset
+from gdviz.page_parts.dataset import Dataset
 from gdviz.settings.data_settings import CENTRE, SPLIT_SEED, VALIDATION_FRACTION
 from gdviz.settings.setting import Settings
 from gdviz.tables.data import Data

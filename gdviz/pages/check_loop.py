@@ -17,7 +17,7 @@ from gdviz.formula.grammar import MAX_LENGTH, TwoVariablesError
 from gdviz.i18n import N_, _
 from gdviz.jobs import finish
 from gdviz.page_parts.blocks import Block, Maths
-from gdviz.page_parts.datasets import choose_data
+from gdviz.page_parts.dataset import choose_data
 from gdviz.page_parts.equations import equations
 from gdviz.page_parts.fit_page import fit_of, title_of
 from gdviz.page_parts.page import Page, ProblemSpec, RunRole

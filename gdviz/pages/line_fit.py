@@ -7,7 +7,7 @@ import numpy as np
 from gdviz.analysis.run import Run
 from gdviz.i18n import N_, _
 from gdviz.page_parts.blocks import Block, Button, Buttons
-from gdviz.page_parts.datasets import Dataset
+from gdviz.page_parts.dataset import Dataset
 from gdviz.page_parts.fit_page import FitPage
 from gdviz.page_parts.run_set import RunSet
 from gdviz.pages.classify import CLASSIFY

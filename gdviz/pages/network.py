@@ -16,7 +16,7 @@ from gdviz.glossary import with_glossary
 from gdviz.i18n import N_, _
 from gdviz.jobs import Job
 from gdviz.number_format import format_number
-from gdviz.page_parts.datasets import choose_data, open_table
+from gdviz.page_parts.dataset import choose_data, open_table
 from gdviz.page_parts.fit_page import title_of
 from gdviz.page_parts.page import ProblemSpec
 from gdviz.page_parts.run_set import RunSet

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -88,7 +88,7 @@ class PlotHints:
 
 def hints_for(problem: Problem) -> PlotHints:
     """The hints for a problem of which no page knows more."""
-    return PlotHints(detail=SPARSE if problem.surface.degenerate else FINE)
+    return PlotHints(detail=SPARSE if problem.surface.anonymous else FINE)
 
 
 @dataclass
@@ -124,7 +124,8 @@ class Picture:
 
     @cached_property
     def pins(self) -> list[Track]:
-        return [Track(one, self.problem, self.axes, self.in_epochs, self.hints.detail, True) for one in self.pinned]
+        track = partial(Track, pinned=True)
+        return [track(entry, self.problem, self.axes, self.in_epochs, self.hints.detail) for entry in self.pinned]
 
     @property
     def all_tracks(self) -> list[Track]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gdviz import cache
 from gdviz.analysis.diagnosis import Report, diagnose
-from gdviz.analysis.verdict import TRAINING
+from gdviz.analysis.endings import TRAINING
 from gdviz.glossary import meaning_of, with_glossary
 from gdviz.i18n import N_, _
 from gdviz.scenes.caption import caption

@@ -31,7 +31,7 @@ def read_query(defaults: Settings, query: str) -> tuple[Settings, Notes]:
 
 
 def read_pairs(defaults: Settings, pairs: Iterable[tuple[str, str]]) -> tuple[Settings, Notes]:
-    """The same for names and texts. Unknown names are passed over, since mail and course sites add their own."""
+    """The settings in names and texts. Unknown names are passed over, since mail and course sites add their own."""
     values, notes = {}, {}
     for name, text in pairs:
         if setting := defaults.declared.get(name):

@@ -65,7 +65,7 @@ def split(line: str, separator: str) -> list[str]:
 
 
 def cells_of(line: str, separator: str) -> list[str]:
-    """The same for a line as it was written."""
+    """The cells of one line as it was written, with any quotes."""
     return split(masked(line.encode(), separator).decode(), separator)
 
 

@@ -123,7 +123,7 @@ def _as_a_table(raw: bytes, table: Table, features: list[int]) -> tuple[Grid, li
 
 
 def _by_its_header(raw: bytes, table: Table, features: list[int]) -> tuple[Grid, list[str], int]:
-    """The same for a file too small to be read so. The features' names show where its header is."""
+    """The lines, names and first row of a file too small to be read alone. The features' names show its header."""
     text, reading = open_source(raw, None, None)
     check_is_table(lines := first_lines(text))
     if not table.body.layout.header:

@@ -38,7 +38,7 @@ def watch(function: Callable[..., object], /, *args: Any, **kwargs: Any) -> Chec
 
 
 def watch_script(script: Path, arguments: Sequence[str] = ()) -> Check:
-    """The same for a file, which runs as `python script arguments` would run it."""
+    """Run a script as `python script arguments` would, and check its training loop."""
     if not script.is_file() or script.suffix == ".ipynb":
         message = _("{file} is not a Python script. In a notebook, start the cell with %%gdviz.")
         raise InputError(message.format(file=script))

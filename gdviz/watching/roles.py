@@ -185,7 +185,7 @@ def _scored(guess: FitGuess, states: list[Snapshot]) -> FitGuess:
 
 
 def _on_batches(guess: FitGuess, seen: Variables) -> FitGuess:
-    """The same with the examples that each step used: a whole batch, or a counter's part of the shuffled data."""
+    """The guess with the examples that each step used: a whole batch, or a counter's part of the shuffled data."""
     later, rows = seen.states[1:], guess.objective.rows
     shared = {name: [state[name] for state in later] for name in later[0] if all(name in state for state in later)}
     whole = {name: one for name, one in shared.items() if all(v.dtype.kind in "iu" and v.ndim < 2 for v in one)}

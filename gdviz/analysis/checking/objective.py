@@ -135,7 +135,7 @@ class Objective:
         return KINDS[self.kind](x, self.y, intercept=self.intercept, l2=self.l2, **options), factor
 
     def scaled(self) -> Iterator["Objective"]:
-        """The same, as a loop sees it that scales its data in each of the usual ways."""
+        """This objective as a loop sees it that scales its data in each of the usual ways."""
         weights = self.size - self.intercept
         for name in SCALINGS if self.kind else ():
             shift, scale = _shift_and_scale(name, self.X[:, :weights])

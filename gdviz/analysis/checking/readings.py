@@ -89,7 +89,7 @@ class Reading:
         return replace(self, all_steps=self.all_steps[:rows], all_values=self.all_values[:rows])
 
     def every(self, stride: int) -> Iterator["Reading"]:
-        """The same if the rows are so many updates apart. The first may come after one update, as i % 100 == 0 does."""
+        """Readings with rows so many updates apart. The first may come after one update, as i % 100 == 0 does."""
         steps = self.all_steps * stride
         yield replace(self, all_steps=steps, stride=stride)
         if steps[0]:

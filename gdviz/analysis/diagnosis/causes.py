@@ -140,4 +140,4 @@ def flat_minimum(run: Run, at: Array) -> list[str]:
         "The minimum is very flat: the gradient shrinks faster than the distance to it, so every stable learning rate "
         "is slow."
     )
-    return [text] if slowed and line_scan.has_flat_minimum(plan.problem, at, plan.origin) else []
+    return [text] if slowed and critical_points.has_flat_minimum(plan.problem, at, plan.origin) else []

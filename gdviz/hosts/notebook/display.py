@@ -8,8 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from gdviz import view
-from gdviz.exports.drawing import image, svg
 from gdviz.exports.figure import Options, figure_of, framed
+from gdviz.exports.svg import image, svg
 from gdviz.i18n import _
 from gdviz.page_parts.page import Page
 from gdviz.page_parts.run_set import build_runs

@@ -10,7 +10,7 @@ from gdviz import cache
 from gdviz.analysis.generalisation import ExampleSet
 from gdviz.checks import InputError
 from gdviz.i18n import _, ngettext
-from gdviz.page_parts.example_data import ExampleTable, generated_line, load_example
+from gdviz.page_parts.builtin_datasets import ExampleTable, generated_line, load_example
 from gdviz.page_parts.uploads import NoUploadError, Uploads
 from gdviz.scenes.rows import DataInfo
 from gdviz.settings.data_settings import (
