@@ -322,8 +322,8 @@ class Hinge(Exponential):
         return (1 - 2 * y) * (self.value(z, y) > 0)
 
 
-def separable(loss):
-    return type("Own", (LinearFit,), {"loss_function": loss})([0, 1, 2, 3], [0, 0, 1, 1])
+def separable(loss, x=(0, 1, 2, 3)):
+    return type("Own", (LinearFit,), {"loss_function": loss})(x, [0, 0, 1, 1])
 
 
 def test_a_classifier_from_outside_predicts_probabilities():
@@ -337,3 +337,9 @@ def test_a_loss_that_only_underflows_has_no_minimum_but_a_flat_floor_is_one():
         start = [size, -1.5 * size]
         assert gdviz.descend(separable(Exponential()), start=start, lr=0.1, steps=50).status != "converged"
         assert gdviz.descend(separable(Hinge()), start=start, lr=0.1, steps=50).status == "converged"
+
+
+@pytest.mark.parametrize("size", [1e3, 3e3, 6e3, 1.2e4, 1.46e4])
+def test_nor_is_there_one_in_a_narrow_valley_between_separable_classes(size):
+    fit = separable(Exponential(), x=(0, 1.45, 1.55, 3))
+    assert gdviz.descend(fit, start=[size, -1.5 * size], lr=0.1, steps=50).status != "converged"

@@ -1,6 +1,7 @@
 """What a newcomer sees first is plain descent, and numbers that the plots agree with."""
 
 import numpy as np
+import pytest
 from pytest import approx
 
 from gdviz.course.lessons import course
@@ -54,3 +55,10 @@ def test_one_experiment_after_another_loses_nothing():
     for index in range(3):
         assert not tab.do(**tab.page["experiments"][index]["action"]).notices
     assert tab.set(lr="0.123").do(**tab.page["experiments"][0]["action"]).page["undo"]
+
+
+@pytest.mark.parametrize("query", ["", "formula=x^4", "formula=(w-3)^2", "a=-1", "schedule=cosine", "formula=abs(x)"])
+def test_the_parabolas_hint_names_the_sliders_marks_only_if_it_has_them(query):
+    page = Driver(f"/parabola?{query}").page
+    hint = "".join(span["text"] for span in page["lead"])
+    assert ("“limit”" in hint) == bool(page["sliders"][0]["scale"]["marks"])

@@ -57,7 +57,7 @@ def nearby_minimum(problem: Problem, point: Array, box: Array) -> Array | None:
         minimum = minima[k - 1] + _zero_crossing(slopes[k - 1], slopes[k]) * (minima[k] - minima[k - 1])
         if not slopes.any() and (tangent := minima[5] - minima[3]).any():  # The minima all tie, so take the nearest.
             minimum = minima[4] + tangent * (tangent @ (point - minima[4])) / (tangent @ tangent)
-    flat = (abs(sides) < np.finfo(float).tiny).all(axis=1)  # A smaller slope has lost its digits by underflow.
+    flat = ~sides.any(axis=1)
     return minimum if not flat.any() or _is_flat_minimum(problem, point, axes[flat]) else None
 
 

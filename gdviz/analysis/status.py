@@ -78,7 +78,9 @@ def _verdict_at(plan: Plan, end: Array, origin: Array) -> Verdict | None:
     if minimum is None:
         place = critical_points.classify_critical_point(problem, end, box)
         return Verdict(place) if place and place != "minimum" else None
-    if (abs(end - minimum) > box).any():
+    # A classifier's loss may fall for ever as the weights grow, along a valley whose slope is too slight to measure.
+    falls_outwards = problem.rows and 0 <= 2 * problem.loss_at(2 * minimum) < problem.loss_at(minimum)
+    if falls_outwards or (abs(end - minimum) > box).any():
         return None
     if not problem.surface.is_near(end, minimum, origin):  # It never moved, so it is held to rounding.
         minimum = end

@@ -28,7 +28,10 @@ async function uploadTableInLink(player, packed) {
  */
 export function followAddresses(player, host) {
   const languages = new LanguageSwitch(host);
-  const open = (address, replace) => player.commit({ kind: "open", address: languages.take(address) }, { replace });
+  const open = (address, replace) => {
+    for (const dialog of player.element.querySelectorAll("dialog[open]")) dialog.close(); // It is about the last run.
+    player.commit({ kind: "open", address: languages.take(address) }, { replace });
+  };
   let retry;
   // Safari throws after 100 changes of address in a short time. The newest one is written once it allows that again.
   const write = (address, replace) => {

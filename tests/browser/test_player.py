@@ -352,3 +352,12 @@ def test_the_player_stays_on_screen_and_takes_keys_while_the_page_changes(visit)
     tab.page.keyboard.type("0.0001234" + "0" * 40 + "\n", delay=12)
     expect(tab.page.get_by_label("Results")).to_contain_text("0.0001234")
     assert tab.page.evaluate("window.removals") == 0
+
+
+def test_back_closes_a_dialog_about_the_run_that_was_left(visit):
+    tab = visit("/")
+    tab.page.locator(".gd-card").filter(has_text="Line fit").click()
+    tab.page.get_by_role("button", name="Share", exact=True).click()
+    expect(tab.page.locator("dialog[open]")).to_be_visible()
+    tab.page.go_back()
+    expect(tab.page.locator("dialog[open]")).to_have_count(0)

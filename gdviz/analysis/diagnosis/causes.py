@@ -137,7 +137,7 @@ def flat_minimum(run: Run, at: Array) -> list[str]:
     plan = run.plan
     slowed = plan.optimiser.is_linear and not plan.problem.surface.convex
     text = _(
-        "The minimum is very flat: the gradient shrinks faster than the distance to it, so every stable learning rate "
-        "is slow."
+        "The minimum is very flat: the gradient shrinks faster than the distance to it, so the steps become very "
+        "small near it."
     )
     return [text] if slowed and critical_points.has_flat_minimum(plan.problem, at, plan.origin) else []
