@@ -79,7 +79,8 @@ def _verdict_at(plan: Plan, end: Array, origin: Array) -> Verdict | None:
         place = critical_points.classify_critical_point(problem, end, box)
         return Verdict(place) if place and place != "minimum" else None
     # A classifier's loss may fall for ever as the weights grow, along a valley whose slope is too slight to measure.
-    falls_outwards = problem.rows and 0 <= 2 * problem.loss_at(2 * minimum) < problem.loss_at(minimum)
+    is_convex_fit = problem.surface.convex and problem.rows
+    falls_outwards = is_convex_fit and 0 <= 2 * problem.loss_at(2 * minimum) < problem.loss_at(minimum)
     if falls_outwards or (abs(end - minimum) > box).any():
         return None
     if not problem.surface.is_near(end, minimum, origin):  # It never moved, so it is held to rounding.

@@ -29,7 +29,6 @@ STUDENT = Setting("student", N_("Your ID"), Text(60), "", help=N_("The numbers i
 # The count stands before the answers, so that a link which is cut short can be told from a whole one.
 GOALS = Setting("goals", N_("Number of goals met"), Number(0, 100, whole=True), 0, when=never)
 WORK: Setting[tuple[Overlay, ...]] = Setting("work", N_("Goals met"), Overlays(100), ())
-
 NO_POSITION = Settings({one.name: one for one in (EXPERIMENT, LESSON, SLIDE, DRAFT, GUESS, STUDENT, GOALS, WORK)})
 
 

@@ -14,8 +14,6 @@ from gdviz.tables.data import Data
 
 ROWS = 250  # Of each of the `SHAPES`, whose classes no straight line can separate.
 NOISE = 0.12  # The standard deviation that is added to x, which runs from about −1 to 1.
-
-
 _CLASSES = {  # What 0, 1 and so on stand for in the examples' columns.
     "diagnosis": (N_("benign"), N_("malignant")),
     "sex": (N_("female"), N_("male")),
