@@ -291,8 +291,9 @@ def _at(state: State, page: Page, settings: Settings, borrowed: bool) -> State:
     state = replace(state, page=page, settings=settings, left=left, pasted=pasted, borrowed=borrowed)
     if not uses_data(settings) or borrowed:
         return state
-    this_file = {state.digest: state.address} if state.digest in state.files else {}
-    return replace(state, data=state.address, files={**state.files, **this_file})
+    address = state.address
+    this_file = {state.digest: address} if state.digest in state.files else {}
+    return replace(state, data=address, files={**state.files, **this_file})
 
 
 def open_address(

@@ -87,6 +87,12 @@ def exact_limit(plan: Plan) -> float | None:
     return stability_limit(plan, plan.origin) if has_formula(plan) else None
 
 
+def slider_limit(plan: Plan) -> float | None:
+    """The exact limit, if one constant learning rate alone decides whether the run reaches a minimum."""
+    limit = exact_limit(plan)
+    return limit if limit and plan.bottom is not None and not plan.is_stochastic and plan.schedule == CONSTANT else None
+
+
 def best_rate(plan: Plan, point: Array) -> float | None:
     """The rate with the fastest asymptotic convergence: 2/(largest + smallest curvature) for plain descent."""
     limit = stability_limit(plan, point)

@@ -109,7 +109,7 @@ def _after_trials(training: Training, case: str) -> str:
     network = training.network
     if case not in (*HEALTHY, "saturated") or not training.is_poor or network.rows < 4 * FEWEST:
         return case
-    own = _losses(network, training.record.points[-1:])
+    own = _losses(_parts(network), training.record.points[-1:])
     trials = [_trial(network, network.hidden, seed) for seed in range(len(TRIAL_RATES))]
     same, unseen = np.min([losses for losses, __ in trials], axis=0)
     if same < CLEARLY * own[0]:
@@ -131,17 +131,17 @@ def _parts(network: Network) -> list[Network]:
     return [fit.changed(x=fit.x[rows], y=fit.y[rows], rows=int(rows.sum())) for rows in (~out, out)]
 
 
-def _losses(network: Network, points: Array) -> Array:
+def _losses(parts: list[Network], points: Array) -> Array:
     """The lowest loss at these points, on each of the two parts."""
-    return np.array([part.data_loss(points, part.inputs, part.y).min() for part in _parts(network)])
+    return np.array([part.data_loss(points, part.inputs, part.y).min() for part in parts])
 
 
 @memoised
 def _trial(network: Network, hidden: tuple[int, ...], seed: int) -> tuple[Array, bool]:
     """The losses of a short run with Adam, and whether it was still learning fast. Each seed has its own rate."""
-    fit = network.changed(hidden=hidden, l2=0, init="auto", scaling="standardise", seed=seed)
-    run = finish(recording(make_plan(_parts(fit)[0], optimiser=Adam()), TRIAL_RATES[seed], TRIAL_STEPS))
-    return _losses(fit, run.points[::10]), Training(run, fit).has_fallen(FAST)
+    parts = _parts(network.changed(hidden=hidden, l2=0, init="auto", scaling="standardise", seed=seed))
+    run = finish(recording(make_plan(parts[0], optimiser=Adam()), TRIAL_RATES[seed], TRIAL_STEPS))
+    return _losses(parts, run.points[::10]), Training(run, parts[0]).has_fallen(FAST)
 
 
 @np.errstate(all="ignore")

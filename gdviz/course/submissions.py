@@ -87,8 +87,8 @@ class Submissions:
 
     def agreement(self) -> tuple[Counter[int], int]:
         """For each column, how many rows match the student ID in their hand-in line; and how many rows have one."""
-        rows = [row for row in self.rows if row.lines]
-        cells = ((column, cell, row.lines) for row in rows for column, cell in enumerate(row.cells) if cell)
+        rows = [(row.cells, lines) for row in self.rows if (lines := row.lines)]
+        cells = ((column, cell, lines) for texts, lines in rows for column, cell in enumerate(texts) if cell)
         return Counter(at for at, cell, lines in cells if any(same_id(cell, one.student) for one in lines)), len(rows)
 
 

@@ -54,7 +54,6 @@ def svg(figure: Plotly) -> str:
     )
 
 
-@np.errstate(all="ignore")
 def thumbnail(tracks: Sequence[Track], panel: Panel) -> str:
     """The last frame of one plot, with no axes or text. Only the runs are in colour."""
     x_axis, y_axis = Axis(panel["layout"]["xaxis"], 0, _WIDTH), Axis(panel["layout"]["yaxis"], _HEIGHT, 0)

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from gdviz import cache
-from gdviz.analysis.rates import exact_limit
+from gdviz.analysis.rates import slider_limit
 from gdviz.analysis.run import Run
 from gdviz.checks import InputError
 from gdviz.core.parabola import Parabola
-from gdviz.core.schedules import CONSTANT
 from gdviz.formula.formula import Formula
 from gdviz.formula.grammar import MAX_LENGTH, TwoVariablesError
 from gdviz.i18n import N_, _
@@ -65,8 +64,7 @@ class ParabolaPage(Page):
 
     def lead_for(self, run_set: RunSet | None) -> str:
         plan = run_set.focus.plan if run_set else None
-        has_marks = plan and exact_limit(plan) and plan.bottom is not None and plan.schedule == CONSTANT
-        if plan and (plan.noise or plan.optimiser.rule or not has_marks):
+        if plan and (plan.optimiser.rule or not slider_limit(plan)):
             return N_("Drag the start or a slider. Pause to see how one step is calculated.")
         return self.lead
 

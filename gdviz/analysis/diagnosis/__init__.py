@@ -12,7 +12,6 @@ from gdviz.analysis.diagnosis.conditioning import condition_number, high_degree,
 from gdviz.analysis.fixes import Fix, find_fix
 from gdviz.analysis.run import Run, describe_mismatch
 from gdviz.analysis.training import training_of
-from gdviz.core.schedules import CONSTANT
 from gdviz.i18n import N_, _
 from gdviz.jobs import Job, finish
 from gdviz.number_format import fill
@@ -53,8 +52,8 @@ class Report:
     @property
     def marks(self) -> dict[str, float]:
         """The stability "limit" and the "best" learning rate, each only if it is exact for this start and optimiser."""
-        plan, problem, limit = self.run.plan, self.run.problem, rates.exact_limit(self.run.plan)
-        if not limit or plan.bottom is None or plan.is_stochastic or plan.schedule != CONSTANT:
+        plan, problem, limit = self.run.plan, self.run.problem, rates.slider_limit(self.run.plan)
+        if not limit or plan.bottom is None:
             return {}
         values, directions = problem.curvature(plan.bottom)
         errors = directions @ (plan.origin - plan.bottom)
